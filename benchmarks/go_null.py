@@ -10,8 +10,8 @@ import argparse
 import numpy as np
 import pandas as pd
 
+from jointchip.enrichment.go.annotation import load_go
 from jointchip.enrichment.go.enrichment import go_enrichment
-from jointchip.io.gene_terms import load_go
 
 SET_SIZES, FDR = (50, 500, 3000), 0.05
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
+from simulators import binding
+from simulators.shared_noise import Scenario, simulate
 
 from jointchip.calls import Posteriors, call_columns
-from jointchip.genes.data import JointFit
-from jointchip.genes.tables import calls_table
+from jointchip.measure.measurements import JointFit
 from jointchip.report.page import build_report
 from jointchip.report.results import GeneResults, Results, SiteResults
-from jointchip.simulate import binding
-from jointchip.simulate.shared_noise import Scenario, simulate
+from jointchip.states.tables import calls_table
 
 RESULTS = Path(__file__).parent / "results"
 SETTINGS = {"fdr": 0.05, "seed": 1, "max_distance": 10_000, "blacklist": False}

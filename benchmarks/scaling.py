@@ -8,10 +8,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from simulators import binding
+from simulators.shared_noise import Scenario, simulate
 from speed.running import command, measure
-
-from jointchip.simulate import binding
-from jointchip.simulate.shared_noise import Scenario, simulate
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from studies import BIN, ROOT, write_study

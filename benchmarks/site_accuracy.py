@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from simulators import binding
 
 from jointchip.io.alignments import read_fragments
 from jointchip.io.probes import read_probes
-from jointchip.simulate import binding
 from jointchip.sites import coupled
 from jointchip.sites.analysis import line_data
 

@@ -6,16 +6,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from simulators import binding
 from site_accuracy import MACS3, macs3_calls
 
 from jointchip.io.alignments import read_fragments
-from jointchip.simulate import binding
+from jointchip.measure.sites import measure
 from jointchip.sites import coupled
-from jointchip.sites.across.measure import measure
-from jointchip.sites.across.model import compare
-from jointchip.sites.across.table import calls_table
-from jointchip.sites.across.union import union_of
 from jointchip.sites.data import LineData
+from jointchip.states.site_table import calls_table
+from jointchip.states.sites import compare
+from jointchip.units.union import union_of
 
 DEPTHS = {"a": 1, "b": 1, "c": 0.25}
 DIFFERENTIAL = 0.3

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
+from simulators.site_paper import CASES, simulate
 
-from jointchip.simulate.site_paper import CASES, simulate
 from jointchip.sites.published.line import baseline_scores
 from jointchip.sites.published.master_hmm import combine
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from simulators import binding
 
-from jointchip.simulate import binding
 from jointchip.sites.data import LineData
 from jointchip.sites.published import fit
 

@@ -1,10 +1,10 @@
 import numpy as np
 
 from jointchip.assembly import check_positions
-from jointchip.genes.regions import gc_fraction, promoters
 from jointchip.io import store
 from jointchip.io.annotation import read_genes
 from jointchip.io.fasta import Genome
+from jointchip.units.genes import gc_fraction, promoters
 from jointchip.workflow.job import Job, run
 
 

@@ -1,7 +1,7 @@
-from jointchip.genes import tables
-from jointchip.genes.data import JointFit
 from jointchip.io import store
 from jointchip.io.results import write_table
+from jointchip.measure.measurements import JointFit
+from jointchip.states import tables
 from jointchip.workflow.job import Job, run
 
 

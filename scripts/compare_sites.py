@@ -1,8 +1,8 @@
 from jointchip.io import store
 from jointchip.io.sources import load_line
-from jointchip.sites.across.measure import measure
-from jointchip.sites.across.model import compare
-from jointchip.sites.across.union import union_of
+from jointchip.measure.sites import measure
+from jointchip.states.sites import compare
+from jointchip.units.union import union_of
 from jointchip.workflow.job import Job, run
 
 

@@ -1,6 +1,6 @@
-from jointchip.genes.library import count_genes
 from jointchip.io import store
 from jointchip.io.fragments import load_fragments
+from jointchip.measure.gene_counts import count_genes
 from jointchip.workflow.job import Job, run
 
 

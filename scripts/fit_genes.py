@@ -1,6 +1,6 @@
-from jointchip.genes.analysis import fit_genes, gene_data
-from jointchip.genes.tables import libraries_table
 from jointchip.io import store
+from jointchip.measure.genes import fit_genes, gene_data
+from jointchip.states.tables import libraries_table
 from jointchip.workflow.gathering import gather_counts
 from jointchip.workflow.job import Job, run
 

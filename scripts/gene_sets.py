@@ -1,7 +1,7 @@
 from jointchip.enrichment.gene_sets import near_sites, of_gene_calls
-from jointchip.genes.data import JointFit
-from jointchip.genes.tables import calls_table
 from jointchip.io import store
+from jointchip.measure.measurements import JointFit
+from jointchip.states.tables import calls_table
 from jointchip.workflow.gathering import analysed_genes
 from jointchip.workflow.job import Job, run
 from jointchip.workflow.stored_sites import called_sites

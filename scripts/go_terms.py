@@ -1,8 +1,8 @@
 import pandas as pd
 
+from jointchip.enrichment.go.annotation import load_go
 from jointchip.enrichment.go.enrichment import go_enrichment
 from jointchip.io import store
-from jointchip.io.gene_terms import load_go
 from jointchip.io.results import write_table
 from jointchip.workflow.job import Job, run
 

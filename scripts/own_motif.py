@@ -1,4 +1,4 @@
-from jointchip.enrichment.motifs.matrix import find_motif
+from jointchip.data.motif import find_motif
 from jointchip.enrichment.motifs.methods import methods_table
 from jointchip.io.fasta import Genome
 from jointchip.io.motifs import read_motifs

@@ -18,8 +18,8 @@ def draw(job: Job, tracks: Tracks) -> str:
         sites = read_table(job.input.places[0])
         summits = Places(sites["chrom"].tolist(), sites["summit"].to_numpy(int), "+" * len(sites))
         return heat_map(tracks, summits, "summit", SUMMIT_REACH)
-    from jointchip.genes.regions import of_types, start_sites
     from jointchip.io import store
+    from jointchip.units.genes import of_types, start_sites
 
     annotation = store.load(job.input.places[0])
     genes = of_types(annotation["genes"], job.settings["types"], annotation["path"])

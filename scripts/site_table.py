@@ -1,8 +1,8 @@
 from jointchip.calls import Posteriors
 from jointchip.io import store
 from jointchip.io.results import write_table
-from jointchip.sites.across.table import calls_table
-from jointchip.sites.across.union import Union
+from jointchip.states.site_table import calls_table
+from jointchip.units.union import Union
 from jointchip.workflow.gathering import analysed_genes
 from jointchip.workflow.job import Job, run
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pysam
+from simulators import binding
+from simulators.shared_noise import Scenario, simulate
 
-from jointchip.simulate import binding
 from jointchip.simulate.bam import write_bam
-from jointchip.simulate.shared_noise import Scenario, simulate
 
 LINES = [f"line{number}" for number in range(6)]
 STUDY_DEPTH = 0.25  # of 20 million reads, for each of the whole study's 13 libraries

@@ -24,8 +24,8 @@ def annotation(gtf: str) -> None:
 def gc(fasta: str, regions: str) -> None:
     from pathlib import Path
 
-    from jointchip.genes.regions import gc_fraction
     from jointchip.io.fasta import Genome, index_fasta
+    from jointchip.units.genes import gc_fraction
 
     chrom, start, end = np.loadtxt(regions, dtype=str, unpack=True)
     index_fasta(fasta, Path("genome"))

@@ -8,9 +8,9 @@ import pandas as pd
 
 from jointchip.api.inputs import FilePath, study_of, workspace
 from jointchip.errors import InputError
-from jointchip.genes import tables
-from jointchip.genes.analysis import fit_genes, gene_data
 from jointchip.io.tables import key
+from jointchip.measure.genes import fit_genes, gene_data
+from jointchip.states import tables
 from jointchip.workflow.gathering import gather_counts
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from jointchip.api.inputs import FilePath, checked_options, workspace
 from jointchip.enrichment.go import enrichment
+from jointchip.enrichment.go.annotation import load_go
 from jointchip.errors import InputError
-from jointchip.io.gene_terms import load_go
 
 
 def _names(genes: Iterable[str], what: str) -> pd.Series:

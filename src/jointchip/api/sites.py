@@ -7,7 +7,6 @@ import pandas as pd
 
 from jointchip.api.inputs import FilePath, checked_threads, study_of, workspace
 from jointchip.assembly import check_positions
-from jointchip.genes.regions import of_types
 from jointchip.io import store
 from jointchip.io.alignments import read_fragments
 from jointchip.io.annotation import read_genes
@@ -16,14 +15,15 @@ from jointchip.io.fragments import save_fragments
 from jointchip.io.intervals import read_blacklist
 from jointchip.io.probes import read_probes
 from jointchip.io.sources import load_line
+from jointchip.measure.sites import measure
 from jointchip.names import folder_name
-from jointchip.sites.across.measure import measure
-from jointchip.sites.across.model import compare
-from jointchip.sites.across.table import calls_table
-from jointchip.sites.across.union import union_of
 from jointchip.sites.analysis import Reference, called, fit_sites
 from jointchip.sites.data import LineData
+from jointchip.states.site_table import calls_table
+from jointchip.states.sites import compare
 from jointchip.study.model import Antibody
+from jointchip.units.genes import of_types
+from jointchip.units.union import union_of
 from jointchip.workflow.layout import Layout
 from jointchip.workflow.site_jobs import SiteJobs
 

@@ -9,9 +9,9 @@ import pandas as pd
 from jointchip import chromosomes
 from jointchip.calls import line_list
 from jointchip.errors import InputError
-from jointchip.genes.identity import LEAST_MATCHED, rows_in
-from jointchip.genes.regions import promoters, start_sites
-from jointchip.sites.across.union import nearest_genes
+from jointchip.units.gene_ids import LEAST_MATCHED, rows_in
+from jointchip.units.genes import promoters, start_sites
+from jointchip.units.nearest import nearest_genes
 
 _COMMON_PATTERN, _MOST_PATTERNS = 10, 20  # genes that make a pattern common, and how many such are tested
 

@@ -12,9 +12,9 @@ from typing import IO
 
 import numpy as np
 
+from jointchip.data.fragments import Fragments
 from jointchip.errors import InputError
 from jointchip.io import bgzf
-from jointchip.reads.fragments import Fragments
 
 LONGEST_CHROMOSOME = 2**31 - 1  # BAM's own limit
 LONGEST_GENOME = 2**44  # fits in a key
@@ -58,10 +58,10 @@ def read_fragments(
 ) -> Fragments:
     """The filtered fragments, in one pass (docs/counting.md)."""
     # These import numba, which checking a header should not pay for.
+    from jointchip.data.keys import unpack
     from jointchip.io.bam import read_keys
     from jointchip.reads.blacklist import lay_out, outside
     from jointchip.reads.duplicates import RULES, select
-    from jointchip.reads.keys import unpack
 
     if duplicates not in RULES:
         raise InputError(f"reads.duplicates is {duplicates!r}. Use one of {', '.join(RULES)}.")

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from jointchip.compiled import kernel
-from jointchip.io.bgzf import DamageError
-from jointchip.progress import progress
-from jointchip.reads.keys import (
+from jointchip.data.keys import (
     FORWARD,
     KIND_SHIFT,
     LONGEST_SPAN,
@@ -18,6 +16,8 @@ from jointchip.reads.keys import (
     chromosome_starts,
     merge_last,
 )
+from jointchip.io.bgzf import DamageError
+from jointchip.progress import progress
 
 # What becomes of a record. The first that applies is counted.
 FATES = (

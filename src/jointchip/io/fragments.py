@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from jointchip.data.fragments import Fragments
 from jointchip.errors import InputError
-from jointchip.reads.fragments import Fragments
 
 ARRAYS = {"offsets": "<i8", "position": "<i4", "span": "<u2", "reverse": "?", "paired": "?"}
 ALIGNMENT = 8  # with the widest type first, every array then starts at a multiple of its item size

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jointchip.enrichment.motifs.matrix import Motif
+from jointchip.data.motif import Motif
 from jointchip.errors import InputError
 from jointchip.io.text import blocks
 from jointchip.limits import MAX_MOTIF_WIDTH

@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from jointchip.data.probes import Probes, are_linear, merged_probes
 from jointchip.errors import InputError
 from jointchip.io import cells
 from jointchip.io.intervals import coordinates
 from jointchip.io.tables import Table, key, locate, looks_numeric
 from jointchip.names import suggestion
-from jointchip.sites.data import Probes
-from jointchip.sites.probes import are_linear, merged_probes
 
 log = logging.getLogger(__name__)
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes
 from jointchip.io import store
 from jointchip.io.fragments import load_fragments
-from jointchip.reads.fragments import Fragments
 from jointchip.sites.analysis import Reference, line_data
-from jointchip.sites.data import LineData, Probes
+from jointchip.sites.data import LineData
 
 
 def load_source(path: str) -> Fragments | Probes:

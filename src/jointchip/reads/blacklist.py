@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from jointchip.chromosomes import canonical, examples, match
+from jointchip.data import keys as packed
 from jointchip.errors import InputError
-from jointchip.reads import keys as packed
 
 Regions = tuple[np.ndarray, np.ndarray, np.ndarray]  # chromosome names, starts, ends
 

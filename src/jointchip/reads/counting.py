@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from jointchip.chromosomes import match
 from jointchip.compiled import kernel
-from jointchip.reads.fragments import Fragments
+from jointchip.data.fragments import Fragments
 
 
 def count_in_regions(

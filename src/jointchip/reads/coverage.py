@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from jointchip.reads.fragments import Fragments
+from jointchip.data.fragments import Fragments
 
 BIN = 25
 Runs = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, ends and values

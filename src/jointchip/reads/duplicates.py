@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jointchip.compiled import kernel
-from jointchip.reads.keys import KIND_MASK, KIND_SHIFT, LONGEST_SPAN, PAIR, POSITION_SHIFT, in_pieces, kind_of
+from jointchip.data.keys import KIND_MASK, KIND_SHIFT, LONGEST_SPAN, PAIR, POSITION_SHIFT, in_pieces, kind_of
 
 RULES = ("auto", "drop", "keep")
 REACH = 50  # bases on each side that give the local density: less than a peak's width

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from jointchip.compiled import kernel
-from jointchip.reads.fragments import Fragments
+from jointchip.data.fragments import Fragments
 
 USUAL_LENGTH = 200  # where the reads do not tell
 _LONGEST = 600

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from jointchip.chromosomes import canonical
+from jointchip.data.fragments import Fragments
 from jointchip.reads.counting import count_in_regions
 from jointchip.reads.fragment_length import estimate_fragment_length
-from jointchip.reads.fragments import Fragments
 from jointchip.report.blocks import Block, Picture, table_of
 from jointchip.report.drawing import (
     BLUE,

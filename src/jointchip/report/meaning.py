@@ -11,7 +11,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from jointchip.enrichment.motifs.matrix import Motif
+from jointchip.data.motif import Motif
 from jointchip.report.blocks import Block, Folded, Picture, Text, table_of
 from jointchip.report.drawing import BLUE, GREEN, NARROW, ORANGE, RED, canvas, short, svg_of
 from jointchip.report.results import Results

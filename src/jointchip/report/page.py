@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from jointchip.enrichment.motifs.matrix import Motif
+from jointchip.data.motif import Motif
 from jointchip.locations import WORKFLOW
 from jointchip.progress import progress
 from jointchip.report import drawing, summary

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jointchip.genes.data import JointFit
-from jointchip.reads.fragments import Fragments
-from jointchip.sites.data import Probes
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes
+from jointchip.measure.measurements import JointFit
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jointchip import chromosomes
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes
 from jointchip.reads.counting import count_in_regions
-from jointchip.reads.fragments import Fragments
 from jointchip.report.blocks import Block, Folded, Picture, Text, table_of
 from jointchip.report.drawing import BLUE, GREEN, GREY, NARROW, ORANGE, short, svg_of
 from jointchip.report.patterns import pattern_picture
 from jointchip.report.results import Results, SiteResults
-from jointchip.sites.data import Probes
 
 _DRAWN_SITES, _DRAWN_LINES, _DRAWN_SOURCES, _LISTED_SITES = 2, 3, 4, 10
 _REACH, _BIN = 1000, 40

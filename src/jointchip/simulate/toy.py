@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jointchip.genes.regions import start_sites
 from jointchip.simulate.bam import write_bam
 from jointchip.simulate.toy_meaning import plant_motif, write_go, write_motifs
+from jointchip.units.genes import start_sites
 
 _READ_LENGTH = 36
 _ARTEFACT = (

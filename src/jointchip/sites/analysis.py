@@ -9,10 +9,10 @@ import pandas as pd
 
 from jointchip import chromosomes
 from jointchip.assembly import check_lengths, check_positions
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes, chrom_indices, merged_probes, minus_controls
 from jointchip.errors import InputError
-from jointchip.reads.fragments import Fragments
-from jointchip.sites.data import LineData, Probes, SiteFit
-from jointchip.sites.probes import chrom_indices, merged_probes, minus_controls
+from jointchip.sites.data import LineData, SiteFit
 
 _OVERHANG = 1000  # releases of one assembly can differ this much in a chromosome's length
 

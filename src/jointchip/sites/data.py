@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jointchip.reads.fragments import Fragments
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,20 +15,6 @@ SITE_COLUMNS = ["chrom", "start", "end", "summit", "strength", "posterior", "qva
 
 # For each chromosome: the starts, ends and values of sorted stretches that do not overlap.
 Track = dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Probes:
-    """One array's log2 ratios, sorted by chromosome and start. Probes may overlap, but none repeats."""
-
-    chroms: list[str]
-    offsets: np.ndarray  # where each chromosome's probes begin, and their total
-    start: np.ndarray  # int32
-    end: np.ndarray  # int32
-    value: np.ndarray  # float32, finite
-
-    def on(self, chrom_index: int) -> slice:
-        return slice(int(self.offsets[chrom_index]), int(self.offsets[chrom_index + 1]))
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from jointchip.chromosomes import match
+from jointchip.data.fragments import Fragments
+from jointchip.data.probes import Probes
 from jointchip.reads.fragment_length import centres, estimate_fragment_length
-from jointchip.reads.fragments import Fragments
-from jointchip.sites.data import Probes
 
 _BATCH = 2_000_000  # windows; small contigs share a batch, so that each costs next to nothing
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jointchip.assembly import check_lengths
-from jointchip.enrichment.motifs.matrix import find_motif
+from jointchip.data.motif import find_motif
 from jointchip.errors import InputError, collecting
 from jointchip.io.alignments import read_header
 from jointchip.io.annotation import locate_annotation

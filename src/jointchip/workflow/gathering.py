@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from jointchip.genes import counts, regions
 from jointchip.io import store
 from jointchip.io.count_table import locate_counts, read_counts
+from jointchip.measure import count_table as counts
+from jointchip.units import genes as regions
 
 
 def gather_counts(inputs: Any, settings: Mapping[str, Any]) -> tuple[pd.DataFrame, dict[str, dict[str, Any]]]:

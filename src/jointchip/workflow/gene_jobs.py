@@ -76,7 +76,7 @@ class GeneJobs:
 
     def model(self, wildcards: Any) -> str:
         """The module that fits this antibody."""
-        return f"genes.{self.layout.antibody(wildcards).genes['model']}"
+        return "states." + self.layout.antibody(wildcards).genes["model"].replace("correlated", "counts")
 
     def fit_settings(self, wildcards: Any) -> Settings:
         antibody = self.layout.antibody(wildcards)

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jointchip.genes.data import JointFit
-from jointchip.genes.regions import counted_regions
-from jointchip.genes.tables import calls_table
 from jointchip.io import store
 from jointchip.io.results import read_table
 from jointchip.io.sources import load_source
 from jointchip.io.track_values import read_bigwig
+from jointchip.measure.measurements import JointFit
 from jointchip.names import folder_name
 from jointchip.report.results import GeneResults, Results, SiteResults
+from jointchip.states.tables import calls_table
+from jointchip.units.genes import counted_regions
 from jointchip.workflow.stored_sites import called_sites
 
 

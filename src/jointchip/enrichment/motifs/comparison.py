@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jointchip.compiled import kernel
-from jointchip.enrichment.motifs.matrix import Motif
+from jointchip.data.motif import Motif
 from jointchip.enrichment.multiple_testing import benjamini_hochberg
 
 COLUMNS = [

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from jointchip.data.motif import Motif
 from jointchip.enrichment.motifs.background import genomic_tiles, matched
 from jointchip.enrichment.motifs.comparison import COLUMNS, compare
-from jointchip.enrichment.motifs.matrix import Motif
 from jointchip.enrichment.motifs.scan import MATCH_PVALUE, Matches, scan
 from jointchip.enrichment.motifs.sequences import Genome, encode, fetch
 

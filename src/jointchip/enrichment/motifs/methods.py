@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from jointchip.data.motif import Motif
 from jointchip.enrichment.motifs.background import genomic_tiles
-from jointchip.enrichment.motifs.matrix import Motif
 from jointchip.enrichment.motifs.scan import scan
 from jointchip.enrichment.motifs.sequences import UNKNOWN, Genome, Sequences, encode, fetch
 

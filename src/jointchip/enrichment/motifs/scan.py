@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from jointchip.compiled import kernel
-from jointchip.enrichment.motifs.matrix import Motif
+from jointchip.data.motif import Motif
 from jointchip.enrichment.motifs.sequences import UNKNOWN
 
 MATCH_PVALUE = 1e-4  # for one position and strand; the custom among motif scanners

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jointchip.chromosomes import match
-from jointchip.reads.keys import chromosome_starts
+from jointchip.data.keys import chromosome_starts
 
 PIECE = 1 << 23  # bases; long enough that Python's share is small, short enough to stay in cache
 MARGIN = 1 << 14  # seen on each side of a piece, so that sites at its ends have all their data

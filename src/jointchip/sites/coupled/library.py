@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from jointchip.data.fragments import Fragments
 from jointchip.reads.fragment_length import USUAL_LENGTH, estimate_fragment_length
-from jointchip.reads.fragments import Fragments
 from jointchip.sites.coupled import kernels
 from jointchip.sites.coupled.background import coverage, smooth_level
 from jointchip.sites.coupled.evidence import AMOUNTS, Evidence, grid_taps

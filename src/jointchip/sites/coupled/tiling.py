@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from jointchip.data.probes import Probes
 from jointchip.sites.coupled import kernels
 from jointchip.sites.coupled.evidence import AMOUNTS, Evidence, grid_taps
 from jointchip.sites.coupled.genome import MARGIN, PIECE, Genome
-from jointchip.sites.data import Probes
 
 Tiles = tuple[np.ndarray, np.ndarray]  # sorted centres from the start of a piece's margin, and their values
 

@@ -1,0 +1,1 @@
+"""The plain types that readers fill and models take."""

@@ -1,0 +1,103 @@
+"""A fragment as one integer, so that a single sort orders a library and brings duplicates together.
+
+From the highest bits down: the position on the chromosomes laid end to end, the kind, the span.
+numba freezes these constants in kernels: clear its cache after changing them.
+"""
+
+import mmap
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from jointchip.compiled import kernel
+from jointchip.data.fragments import Fragments
+
+KIND_SHIFT, POSITION_SHIFT = 16, 18
+KIND_MASK, LONGEST_SPAN = 3, 0xFFFF
+FORWARD, REVERSE, PAIR = 0, 1, 2
+PIECE = 1 << 18  # keys handled at once: bounds temporary arrays, and is the unit of work for threads
+
+Result = TypeVar("Result")
+
+
+def allocate(size: int, kind: type) -> np.ndarray:
+    """An array to fill once. NumPy's own asks for huge pages, which virtual machines are slow to supply."""
+    pages = mmap.mmap(-1, size * np.dtype(kind).itemsize, flags=mmap.MAP_PRIVATE)
+    return np.frombuffer(pages, dtype=kind)
+
+
+def chromosome_starts(lengths: np.ndarray) -> np.ndarray:
+    """Where each chromosome begins when all are laid end to end, and their total length."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def kind_of(keys: np.ndarray) -> np.ndarray:
+    return (keys >> KIND_SHIFT) & KIND_MASK
+
+
+def merge_last(keys: np.ndarray, done: int) -> bool:
+    """Sorts `keys`, whose first `done` are sorted, if the rest belong near the end, as those of a sorted file do."""
+    first = np.searchsorted(keys[:done], keys[done:].min()) if done < len(keys) else done
+    if is_near := done - first <= 2 * (len(keys) - done) + 1000:
+        keys[first:].sort()
+    return bool(is_near)
+
+
+def in_pieces(work: Callable[[int, int], Result], size: int, threads: int) -> list[Result]:
+    """Call `work(first, stop)` on consecutive pieces, which do not depend on the number of threads."""
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda first: work(first, min(first + PIECE, size)), range(0, size, PIECE)))
+
+
+def unpack(
+    keys: np.ndarray,
+    keep: np.ndarray,
+    chromosomes: dict[str, int],
+    stats: dict[str, int | float | str],
+    threads: int,
+) -> Fragments:
+    """The fragments of those sorted keys that `keep` marks. Positions overwrite `keys`, to save memory."""
+    lengths = np.array(list(chromosomes.values()), dtype=np.int64)
+    before = np.cumsum([0, *(np.count_nonzero(keep[at : at + PIECE]) for at in range(0, len(keys), PIECE))])
+    span, reverse, paired = (allocate(before[-1], kind) for kind in (np.uint16, np.bool_, np.bool_))
+
+    def describe(first: int, stop: int) -> None:
+        at = before[first // PIECE]
+        _describe(keys[first:stop], keep[first:stop], span[at:], reverse[at:], paired[at:])
+
+    in_pieces(describe, len(keys), threads)
+    position = keys.view(np.int32)[: before[-1]]
+    counts = _place(keys, keep, chromosome_starts(lengths), position)
+    return Fragments(list(chromosomes), lengths, np.cumsum(counts), position, span, reverse, paired, stats)
+
+
+@kernel
+def _describe(
+    keys: np.ndarray, keep: np.ndarray, span: np.ndarray, reverse: np.ndarray, paired: np.ndarray
+) -> None:
+    filled = 0
+    for index in range(len(keys)):
+        if keep[index]:
+            span[filled], kind = keys[index] & LONGEST_SPAN, (keys[index] >> KIND_SHIFT) & KIND_MASK
+            if kind == PAIR:  # so that a library touches the pages of only one of the two
+                paired[filled] = True
+            else:
+                reverse[filled] = kind == REVERSE
+            filled += 1
+
+
+@kernel
+def _place(keys: np.ndarray, keep: np.ndarray, starts: np.ndarray, position: np.ndarray) -> np.ndarray:
+    counts = np.zeros(len(starts), np.int64)
+    chrom = filled = 0
+    for index in range(len(keys)):
+        if keep[index]:
+            place = keys[index] >> POSITION_SHIFT
+            while place >= starts[chrom + 1]:
+                chrom += 1
+            position[filled] = place - starts[chrom]
+            counts[chrom + 1] += 1
+            filled += 1
+    return counts

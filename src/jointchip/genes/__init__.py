@@ -1,1 +1,0 @@
-"""Which genes are marked in which cell lines."""

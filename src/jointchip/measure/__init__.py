@@ -1,0 +1,1 @@
+"""What each library shows at each unit."""

@@ -1,0 +1,71 @@
+"""One table of counts from counted libraries, a user's table, or both."""
+
+import logging
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from jointchip import chromosomes
+from jointchip.errors import InputError
+from jointchip.units.gene_ids import rows_in
+
+log = logging.getLogger(__name__)
+
+ABSENT = -1  # the count of a gene whose chromosome an alignment file does not list
+GENE_COLUMNS = ["gene_id", "gene_name", "length", "gc", "chrom"]
+
+
+def from_libraries(genes: pd.DataFrame, counts: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """A gene on a chromosome that a library does not list was not measured there, and is left out."""
+    values = pd.DataFrame(counts)
+    table = pd.concat([genes[GENE_COLUMNS], values], axis=1)
+    if not counts:
+        return table
+    absent = values == ABSENT
+    measured, in_some = ~absent.any(axis=1), absent.any(axis=1) & ~absent.all(axis=1)
+    if not measured.any():
+        raise InputError(
+            f"No gene lies on a chromosome that all of {', '.join(counts)} list. Align them to one reference."
+        )
+    if in_some.any():
+        log.warning(
+            "Left out %d genes on chromosomes, such as %s, that are missing from the header of %s.",
+            in_some.sum(),
+            chromosomes.examples(genes["chrom"][in_some]),
+            ", ".join(values.columns[absent[in_some].any()]),
+        )
+    if (in_none := absent.all(axis=1)).any():
+        log.info("Left out %d genes on chromosomes that no alignment file lists.", in_none.sum())
+    return table[measured].reset_index(drop=True)
+
+
+def from_table(table: pd.DataFrame, path: str, annotated: pd.DataFrame | None) -> pd.DataFrame:
+    """The user's genes. What the table does not say about them comes from `annotated`, with any counts there."""
+    if annotated is not None:
+        rows = rows_in(annotated, table["gene_id"])
+        known, is_joined = (rows >= 0).to_numpy(), _has_counts(annotated)
+        unlike = (
+            f"{path} names genes like '{table['gene_id'][0]}' and the annotation like "
+            f"'{annotated['gene_id'][0]}'"
+        )
+        if is_joined and known.sum() < 0.5 * min(len(table), len(annotated)):
+            raise InputError(f"{unlike}, so their counts cannot be joined. Use the same ids in both.")
+        if is_joined or known.mean() >= 0.5:
+            table = table.dropna(axis=1, how="all")
+            about = annotated.reindex(rows).reset_index(drop=True)
+            table = pd.concat([table, about[about.columns.difference(table.columns, sort=False)]], axis=1)
+        else:
+            log.warning("%s. It lacks most of them, so it supplies no length, GC or name.", unlike)
+        if is_joined and not known.all():
+            log.warning(
+                "Left out %d genes of %s that were not counted in the alignments.", (~known).sum(), path
+            )
+            table = table[known].reset_index(drop=True)
+    table = table.reindex(columns=[*GENE_COLUMNS, *table.columns.difference(GENE_COLUMNS, sort=False)])
+    name = table["gene_name"].astype(object).fillna("")
+    return table.assign(gene_name=name.where(name != "", table["gene_id"]))
+
+
+def _has_counts(annotated: pd.DataFrame) -> bool:
+    return len(annotated.columns) > len(GENE_COLUMNS)

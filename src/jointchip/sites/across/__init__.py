@@ -1,1 +1,0 @@
-"""Compares the sites of several cell lines (docs/sites-across-lines.md)."""

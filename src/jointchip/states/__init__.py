@@ -1,0 +1,1 @@
+"""Which units are marked in which cell lines."""

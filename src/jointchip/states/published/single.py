@@ -1,0 +1,149 @@
+"""From the counts of one library or line to a mixture that can be trusted, or the reason there is none."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from jointchip.states.published import mixture
+from jointchip.states.published.background import advantage_over_background
+from jointchip.states.published.mixture import Design, Mixture
+
+PSEUDOCOUNT = 1.0
+# Up to three genes in four can be marked before the lower quartile stops being background.
+BACKGROUND_QUANTILE = 0.25
+# With this many reads in background genes, a gene with none is absent or unmappable, not unlucky.
+ZERO_IS_MISSING = 5
+# Above this share, the lower component holds the few genes that drop out and not the background.
+MAX_MARKED_SHARE = 0.9
+# An input library can reach this share from poorly covered genes alone; few marks do.
+SUSPECT_MARKED_SHARE = 0.8
+# Such a library's gap is also well short of a real mark's.
+SUSPECT_GAP_SHARE = 2 / 3
+# Two equal normal components have a single mode when they are closer than this.
+WEAK_SEPARATION = 2.0
+
+NO_SIGNAL = (
+    "the counts do not fall into two groups, so there is no enrichment, too few reads, or nearly every "
+    "gene is marked; no gene is called from them"
+)
+COVERAGE_ONLY = (
+    "most genes come out marked, and far more faintly than in the other libraries, as happens without "
+    "enrichment; no gene is called from these counts"
+)
+
+
+@dataclass(frozen=True)
+class SingleFit:
+    model: Mixture
+    log_ratio: np.ndarray
+    log2_enrichment: np.ndarray
+    unmarked_mean: np.ndarray
+    marked_mean: np.ndarray
+    separation: float
+    status: str
+    note: str
+
+    @property
+    def gap(self) -> float:
+        return self.separation * self.model.sigma
+
+    @property
+    def posterior(self) -> np.ndarray:
+        return expit(logit(self.model.pi) + self.log_ratio)
+
+
+def control_baseline(T: np.ndarray, C: np.ndarray | None) -> tuple[float, np.ndarray]:
+    """h and b in y = log((T + h) / b); with a control, b = r C + h."""
+    if C is None:
+        return PSEUDOCOUNT, np.ones(len(T))
+    ratios = (T + PSEUDOCOUNT) / (C + PSEUDOCOUNT)
+    r = float(np.quantile(ratios[T + C > 0], BACKGROUND_QUANTILE))
+    # At least one read of the shallower library, so that its zeros are not outliers.
+    h = PSEUDOCOUNT * max(1.0, r)
+    return h, r * C + h
+
+
+def fit_single(T: np.ndarray, C: np.ndarray | None, design: Design) -> SingleFit:
+    """Fit ChIP counts T, with control counts C if there are any."""
+    h, b = control_baseline(T, C)
+    y = np.log((T + h) / b)
+    used = np.ones(len(T), bool)
+    if np.quantile(T[T > 0], BACKGROUND_QUANTILE) >= ZERO_IS_MISSING and np.mean(T > 0) > 0.5:
+        used = T > 0
+    model = _two_groups(T[used], h, b[used], _rows(design, used))
+    if model is not None and model.pi > MAX_MARKED_SHARE:
+        used &= logit(model.pi) + model.log_ratio(y, design) > 0
+        model = _two_groups(T[used], h, b[used], _rows(design, used))
+        # Cutting off a tail skews what is left, and that alone can pass for two overlapping groups.
+        if model is not None and model.separation(design) < WEAK_SEPARATION:
+            model = None
+    if model is None or model.pi > MAX_MARKED_SHARE:
+        model = _one_regression(y[used], _rows(design, used))
+
+    unmarked, gap = design.X @ model.beta, model.gap(design)
+    separation = model.separation(design)
+    status, note = _verdict(model, separation)
+    log_mean = unmarked + model.sigma**2 / 2
+    return SingleFit(
+        model=model,
+        log_ratio=model.log_ratio(y, design),
+        log2_enrichment=(y - unmarked) / np.log(2),
+        unmarked_mean=np.maximum(b * np.exp(log_mean) - h, 0),
+        marked_mean=np.maximum(b * np.exp(log_mean + gap) - h, 0),
+        separation=separation,
+        status=status,
+        note=note,
+    )
+
+
+def beside_the_others(fits: list[SingleFit]) -> list[SingleFit]:
+    """Fails the fits whose two groups are only well and poorly covered genes, which sound fits reveal."""
+    sound = [fit.gap for fit in fits if fit.status == "ok"]
+    least = SUSPECT_GAP_SHARE * np.median(sound) if sound else 0
+    return [
+        replace(fit, model=replace(fit.model, pi=0.0), status="failed", note=COVERAGE_ONLY)
+        if fit.model.pi > SUSPECT_MARKED_SHARE and fit.gap < least
+        else fit
+        for fit in fits
+    ]
+
+
+def _rows(design: Design, used: np.ndarray) -> Design:
+    return replace(design, X=np.asfortranarray(design.X[used]))
+
+
+def _two_groups(T: np.ndarray, h: float, b: np.ndarray, design: Design) -> Mixture | None:
+    """The best mixture, unless BIC prefers a single group, be it log-normal or negative binomial."""
+    y = np.log((T + h) / b)
+    trials = mixture.fit_from_each_start(y, design)
+    best = next((trial for trial in trials if trial.pi <= MAX_MARKED_SHARE), trials[0])
+    model = mixture.run_em(y, design, best, mixture.MAX_ITERATIONS)
+    gain = min(
+        model.log_likelihood - _one_regression(y, design).log_likelihood,
+        advantage_over_background(T, h, b, design, model),
+    )
+    return model if 2 * gain > (design.curve_terms + 1) * np.log(len(y)) else None
+
+
+def _one_regression(y: np.ndarray, design: Design) -> Mixture:
+    beta = np.linalg.lstsq(design.X, y)[0]
+    residual = y - design.X @ beta
+    sigma = max(float(residual.std()), mixture.MIN_SIGMA)
+    log_likelihood = mixture.normal_log_likelihood(residual, sigma)
+    return Mixture(beta, np.zeros(design.curve_terms), sigma, 0.0, log_likelihood, converged=True)
+
+
+def _verdict(model: Mixture, separation: float) -> tuple[str, str]:
+    if model.pi == 0:
+        return "failed", NO_SIGNAL
+    if model.pi > SUSPECT_MARKED_SHARE:
+        return (
+            "weak",
+            "most genes come out marked, which also happens when the rest are merely hard to sequence",
+        )
+    if separation < WEAK_SEPARATION:
+        return "weak", "marked and unmarked genes overlap widely, so few calls are certain"
+    if not model.converged:
+        return "weak", f"the fit had not settled after {model.iterations} iterations"
+    return "ok", ""

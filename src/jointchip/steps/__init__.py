@@ -1,0 +1,1 @@
+"""One typed function for each rule. The scripts and the Python functions both call these."""

@@ -1,0 +1,1 @@
+"""The genes, sites or regions that are measured."""

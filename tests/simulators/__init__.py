@@ -1,0 +1,1 @@
+"""Seeded data with a known truth, for the tests and the benchmarks."""
