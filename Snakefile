@@ -4,6 +4,7 @@ min_version("9.27")
 
 
 include: "rules/study.smk"
+include: "rules/inputs.smk"
 include: "rules/toy.smk"
 include: "rules/references.smk"
 include: "rules/reads.smk"
@@ -17,6 +18,11 @@ include: "rules/report.smk"
 rule all:
     default_target: True
     input:
-        gene_jobs.count_targets(),
-        quality_jobs.coverage_targets(),
+        COUNT_FILES,
+        GENE_FILES,
+        SITE_FILES,
+        MOTIF_FILES,
+        GO_FILES,
+        COVERAGE_FILES,
+        PLOT_FILES,
         rules.report.output.page,

@@ -49,6 +49,7 @@ def with_tags(path: Path) -> bytes:
 
 
 def fuzz(folder: Path, files: int, seed: int) -> Counter:
+    from simulators.bam import compress
     from test_alignments import as_tuples, read, simulate
 
     from jointchip.errors import InputError
@@ -56,7 +57,7 @@ def fuzz(folder: Path, files: int, seed: int) -> Counter:
 
     def packed(content: bytes, block: int) -> bytes:
         return (
-            b"".join(bgzf.compress(content[at : at + block], 1) for at in range(0, len(content), block))
+            b"".join(compress(content[at : at + block], 1) for at in range(0, len(content), block))
             + bgzf.END_OF_FILE
         )
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from simulators.gene_study import fit_genes
 from simulators.shared_noise import Scenario, Simulated, oracle, simulate
 
 from jointchip.calls import qvalues
-from jointchip.measure.genes import fit_genes
 
 WITH_ORACLE = {
     "80% shared": Scenario(),

@@ -9,8 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 from simulators.gene_paper import simulate
-
-from jointchip.measure.genes import fit_genes
+from simulators.gene_study import fit_genes
 
 RESULTS = Path(__file__).parent / "results"
 FALSE_POSITIVE_RATES = np.geomspace(1e-4, 1, 81)

@@ -10,8 +10,9 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from jointchip.enrichment.go.annotation import load_go
+from jointchip.enrichment.go.annotation import gene_terms
 from jointchip.enrichment.go.enrichment import go_enrichment
+from jointchip.io.go_annotations import read_go
 
 SET_SIZES, FDR = (50, 500, 3000), 0.05
 
@@ -31,7 +32,7 @@ def main() -> None:
     genes = pd.read_csv(options.genes, sep="\t").query("gene_type == 'protein_coding' and length > 0")
     genes = genes.rename(columns={"symbol": "gene_name"})
     rng, length = np.random.default_rng(1), genes["length"].to_numpy(float)
-    terms = load_go(genes, options.ontology, options.annotations)
+    terms = gene_terms(genes, read_go(options.ontology, options.annotations))
     for size in SET_SIZES:
         sets = {str(trial): draw(rng, length, size) for trial in range(options.trials)}
         for name, exposure in (("corrected", length), ("uncorrected", None)):

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from interrupting import results, run_until
-from studies import ROOT
+from studies import ROOT, snakemake
 
 
 def main() -> None:
@@ -35,6 +35,7 @@ def main() -> None:
             ):
                 kills += 1
                 assert results(folder).items() <= expected.items(), f"kill {kills} left a wrong file"
+                snakemake(folder, "--unlock")
             assert results(folder) == expected, f"pass {passes} ended with other results"
     print(f"{kills} kills in {passes} passes; each ended with the same {len(expected)} files")
 

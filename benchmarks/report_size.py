@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,48 +12,60 @@ from playwright.sync_api import sync_playwright
 from simulators import binding
 from simulators.shared_noise import Scenario, simulate
 
-from jointchip.calls import Posteriors, call_columns
-from jointchip.measure.measurements import JointFit
 from jointchip.report.page import build_report
+from jointchip.report.part import draw_part
 from jointchip.report.results import GeneResults, Results, SiteResults
-from jointchip.states.tables import calls_table
+from jointchip.sites.data import SiteFit
+from jointchip.states.states import States
+from jointchip.states.tables import call_columns, calls_table
+from jointchip.study.load import load_study
+from jointchip.study.model import Library
 
 RESULTS = Path(__file__).parent / "results"
-SETTINGS = {"fdr": 0.05, "seed": 1, "max_distance": 10_000, "blacklist": False}
-ANALYSIS = {
-    "fdr": 0.05,
-    "reads": {"min_mapq": 10, "duplicates": "auto"},
-    "genes": {"model": "correlated", "region": "body", "upstream": 1000},
-    "sites": {"model": "coupled"},
-}
 
 
-def posteriors(truth: np.ndarray, lines: list[str], random: np.random.Generator) -> dict:
+def states(truth: np.ndarray, samples: list[str], lines: list[str], random: np.random.Generator) -> States:
     """Noisier than fitted ones, and so harder to compress."""
     marked = abs(truth - random.beta(0.3, 3, truth.shape))
-    differential = (truth != truth[:, :1]).any(axis=1) * 0.999
-    return vars(Posteriors(lines, marked, marked, 3 * marked, differential, truth, marked[:, 0]))
+    return States(
+        lines=lines,
+        usable=np.ones(len(lines), bool),
+        marked=marked,
+        single=marked,
+        log2_enrichment=3 * marked,
+        differential=(truth != truth[:, :1]).any(axis=1) * 0.999,
+        pattern=truth,
+        pattern_posterior=marked[:, 0],
+        patterns=pd.DataFrame(),
+        fits=pd.DataFrame({"converged": [True]}),
+        libraries=pd.DataFrame({"sample": samples, "separation": 2.6, "status": "ok", "note": ""}),
+        unmarked_mean=None,
+        marked_mean=None,
+    )
+
+
+def antibody(name: str, samples: list[str], lines: list[str]):
+    rows = {
+        s: Library(s, line, name, f"{s}.bam", "seq", (), (), s)
+        for s, line in zip(samples, lines, strict=True)
+    }
+    config = {"samples": "sheet", "genome": {"annotation": "genes.gtf"}}
+    return load_study(config, "config", check_files=False, libraries=rows).antibodies[name]
 
 
 def study(genes: int, lines: int, sites: int) -> list[Results]:
     random, made = np.random.default_rng(1), simulate(Scenario(genes=genes, lines=lines), 1)
-    data = made.data
-    samples = pd.DataFrame(
-        {"sample": data.libraries, "cell_line": data.lines, "assay": "seq", "is_control": False}
-    )
     names = [f"ENSG{number:011d}" for number in random.permutation(genes)]
-    counts = pd.DataFrame(data.counts, columns=data.libraries).assign(
-        gene_id=names, gene_name=[n[-7:] for n in names], **data.covariates
+    units = pd.DataFrame(
+        {"gene_id": names, "gene_name": [name[-7:] for name in names], **made.data.covariates}
     )
-    fit = JointFit(
-        **posteriors(made.truth, data.lines, random),
-        patterns=pd.DataFrame(),
-        fits=pd.DataFrame({"converged": [True]}),
-        libraries=samples.assign(separation=2.6, note=""),
+    data = replace(made.data, units=units)
+    fit = replace(
+        states(made.truth, data.samples, data.lines, random),
         unmarked_mean=np.exp(made.unmarked),
         marked_mean=np.exp(made.unmarked + made.gap),
     )
-    of_genes = GeneResults(counts, fit, calls_table(counts, fit, 0.05), pd.DataFrame(), None)
+    of_genes = GeneResults(data, fit, calls_table(data, fit, 0.05), pd.DataFrame(), None)
 
     land = binding.landscape(random, 2000 * sites, sites)
     reads, at = binding.library(land, random), land.sites
@@ -74,17 +87,19 @@ def study(genes: int, lines: int, sites: int) -> list[Results]:
         }
     )
     bound = made.truth[random.integers(genes, size=sites)]
+    fit, nothing = (
+        states(bound, data.samples, data.lines, random),
+        pd.DataFrame(columns=["parameter", "value"]),
+    )
     of_sites = SiteResults(
-        calls=places.join(
-            call_columns(Posteriors(**posteriors(bound, data.lines, random)), 0.05, "bound_in")
-        ),
+        states=fit,
+        calls=places.join(call_columns(fit, 0.05, "bound_in")),
         methods={line: {"sites": places[own]} for line, own in zip(data.lines, bound.T, strict=True)},
-        fits={},
-        posterior=lambda line, chrom, start, end: np.zeros(end - start),
+        fits=dict.fromkeys(data.lines, SiteFit(places, {}, {}, nothing)),
     )
     return [
-        Results("mark", ANALYSIS, samples, lambda sample: None, genes=of_genes),
-        Results("factor", ANALYSIS, samples, lambda sample: reads, sites=of_sites),
+        Results(antibody("H3K4me3", data.samples, data.lines), 0.05, lambda sample: None, genes=of_genes),
+        Results(antibody("CTCF", data.samples, data.lines), 0.05, lambda sample: reads, sites=of_sites),
     ]
 
 
@@ -95,7 +110,8 @@ def main() -> None:
     results, path = study(**vars(parser.parse_args())), RESULTS / "large_report.html"
     RESULTS.mkdir(exist_ok=True)
     began = time.perf_counter()
-    path.write_text(build_report(results, [], SETTINGS).html, "utf-8")
+    parts = [draw_part(own, []) for own in results]
+    path.write_text(build_report(parts, 0.05, 1, 10_000, False).page, "utf-8")
     print(f"built in {time.perf_counter() - began:.1f} s, {path.stat().st_size / 1e6:.1f} MB")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(

@@ -49,9 +49,9 @@ def probes(folder: Path, number: int) -> str:
 
 def genes(folder: Path, number: int) -> str:
     data = simulate(Scenario(genes=number), 1).data
-    table = pd.DataFrame(data.counts, columns=data.libraries).assign(**data.covariates)
+    table = pd.DataFrame(data.values, columns=data.samples).assign(**data.covariates)
     table.astype({"length": int}).to_csv(folder / "counts.tsv", sep="\t", index_label="gene_id")
-    write_study(folder, [(name, name, "H3K4me3", "") for name in data.libraries], counts="counts.tsv")
+    write_study(folder, [(name, name, "H3K4me3", "") for name in data.samples], counts="counts.tsv")
     return "genes"
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from simulators import binding
 
-from jointchip.io.alignments import read_fragments
 from jointchip.io.probes import read_probes
 from jointchip.sites import coupled
-from jointchip.sites.analysis import line_data
+from jointchip.sites.sources import line_data
+from jointchip.steps.fragments import fragments
+from jointchip.study.settings import ReadSettings
 
 RESULTS = Path(__file__).parent / "results"
 STATED = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2]
@@ -65,11 +66,11 @@ def macs3_calls(folder: Path, bams: list[str], control: str, size: int, options:
 def ranked_calls(folder: Path, files: list[str], size: int) -> Iterator[tuple[str, pd.DataFrame]]:
     bams = [name for name in files if name.endswith(".bam")]
     sources = {name: read_probes(folder / name) for name in files if name not in bams} | {
-        name: read_fragments(folder / name, min_mapq=10, duplicates="auto")
+        name: fragments(str(folder / name), ReadSettings(10, "auto"))
         for name in (bams and [*bams, "input.bam"])
     }
     controls = {name: ["input.bam"] if name in bams else [] for name in files}
-    sites = coupled.fit(line_data(sources, controls, {name: name for name in sources}), {}, 1).sites
+    sites = coupled.fit(line_data(sources, controls, {name: name for name in sources})).sites
     yield "jointchip", sites.sort_values(["qvalue", "strength"], ascending=[True, False])
     for method, options in MACS3.items() if bams == files else ():
         yield method, macs3_calls(folder, bams, "input.bam", size, options)

@@ -9,12 +9,13 @@ import pandas as pd
 from simulators import binding
 from site_accuracy import MACS3, macs3_calls
 
-from jointchip.io.alignments import read_fragments
-from jointchip.measure.sites import measure
+from jointchip.measure.sites import measure_sites
 from jointchip.sites import coupled
 from jointchip.sites.data import LineData
-from jointchip.states.site_table import calls_table
-from jointchip.states.sites import compare
+from jointchip.states.driver import fit_states
+from jointchip.states.tables import site_table
+from jointchip.steps.fragments import fragments
+from jointchip.study.settings import ReadSettings
 from jointchip.units.union import union_of
 
 DEPTHS = {"a": 1, "b": 1, "c": 0.25}
@@ -23,12 +24,12 @@ DIFFERENTIAL = 0.3
 
 def ours(folder: Path, land: binding.Landscape) -> pd.DataFrame:
     def read(name: str) -> dict:
-        return {name: read_fragments(folder / f"{name}.bam", min_mapq=10, duplicates="auto")}
+        return {name: fragments(str(folder / f"{name}.bam"), ReadSettings(10, "auto"))}
 
     lines = {k: LineData(land.chromosomes, read(k), read(f"{k}_input"), {k: [f"{k}_input"]}) for k in DEPTHS}
-    union = union_of([coupled.fit(data, {}, 1).sites for data in lines.values()])
-    posteriors = compare(union, {k: list(measure(union.sites, data)) for k, data in lines.items()})
-    calls = calls_table(union, posteriors, None, "coupled", 0.05)
+    union = union_of([coupled.fit(data).sites for data in lines.values()])
+    measurements = measure_sites(union, lines.items())
+    calls = site_table(measurements, fit_states(measurements, "sites"), None, 0.05, 0.05)
     return calls[calls["differential"]]
 
 

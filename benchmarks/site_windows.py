@@ -39,7 +39,7 @@ def main() -> None:
     truth, spans, rows = (land.sites - TRUE_WITHIN, land.sites + TRUE_WITHIN), {}, {}
     for window in args.windows:
         began = time.perf_counter()
-        sites = fit(data, {"window": window, "threshold": 0.9}, 1, args.threads).sites
+        sites = fit(data, window, 0.9, 1, args.threads).sites
         start, end = (
             sites[edge].to_numpy() + sites["chrom"].map(offset).to_numpy() for edge in ("start", "end")
         )

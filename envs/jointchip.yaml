@@ -5,7 +5,7 @@ dependencies:
   - python >=3.11,<3.14
   - pip
   - pip:
-      - charset-normalizer>=3.3
+      - chardet>=7.8
       - cvxopt>=1.3
       - deeptools>=3.5.5
       - deflate>=0.8
@@ -23,5 +23,6 @@ dependencies:
       - pyyaml>=6
       - scipy>=1.15
       - snakemake>=9.27,<10
+      - statsmodels>=0.14.4
       - threadpoolctl>=3.5
       - xopen>=2

@@ -1,30 +1,20 @@
-from jointchip.workflow.enrichment_jobs import EnrichmentJobs
-
-enrichment_jobs = EnrichmentJobs(layout)
-
-
-rule motifs:
-    input:
-        enrichment_jobs.motif_targets() or f"{WORK}/impossible/motifs",
-
-
-rule go:
-    input:
-        enrichment_jobs.go_targets() or f"{WORK}/impossible/go",
-
-
 rule gene_sets:
     input:
-        unpack(enrichment_jobs.set_inputs),
+        genes=if_analysed_for("genes", of_antibody, rules.fit_genes.output.stored),
+        sites=if_analysed_for("sites", of_lines, rules.call_sites.output.stored) if ANNOTATION else [],
+        annotation=ANNOTATION,
     output:
-        sets=f"{WORK}/gene_sets/{{antibody}}.npz",
+        stored=f"{WORK}/gene_sets/{{antibody}}{STORED}",
     log:
         f"{LOGS}/gene_sets/{{antibody}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=enrichment_jobs.set_settings,
+        lines=lambda wildcards: NAMED.antibody(wildcards).lines,
+        types=lambda wildcards: NAMED.antibody(wildcards).genes.types,
+        fdr=SETTINGS.fdr,
+        max_distance=SETTINGS.max_distance,
         code=code_of("gene_sets"),
     script:
         "../scripts/gene_sets.py"
@@ -32,20 +22,21 @@ rule gene_sets:
 
 rule site_motifs:
     input:
-        fit=rules.fit_sites.output.fit,
-        genome=layout.indexed_fasta,
-        motifs=optional(SETTINGS["motifs"]),
+        called=rules.call_sites.output.stored,
+        genome=INDEXED_FASTA,
+        motifs=SETTINGS.motifs or [],
     output:
         table=f"{OUT}/motifs/{{antibody}}/{{line}}/enrichment.tsv",
+        stored=f"{WORK}/site_motifs/{{antibody}}/{{line}}{STORED}",
     log:
         f"{LOGS}/site_motifs/{{antibody}}/{{line}}.log",
     conda:
         ENVIRONMENT
-    threads: threads_of("site_motifs", workflow, len(site_jobs.lines))
+    threads: threads_of("site_motifs", workflow, SITE_LINES)
     resources:
         **resources_of("site_motifs"),
     params:
-        settings=enrichment_jobs.motif_settings,
+        seed=SETTINGS.seed,
         code=code_of("site_motifs"),
     script:
         "../scripts/site_motifs.py"
@@ -53,11 +44,12 @@ rule site_motifs:
 
 rule own_motif:
     input:
-        fit=rules.fit_sites.output.fit,
-        genome=layout.indexed_fasta,
-        motifs=optional(SETTINGS["motifs"]),
+        called=rules.call_sites.output.stored,
+        genome=INDEXED_FASTA,
+        motifs=SETTINGS.motifs or [],
     output:
         table=f"{OUT}/motifs/{{antibody}}/{{line}}/methods.tsv",
+        stored=f"{WORK}/own_motif/{{antibody}}/{{line}}{STORED}",
     log:
         f"{LOGS}/own_motif/{{antibody}}/{{line}}.log",
     conda:
@@ -65,10 +57,9 @@ rule own_motif:
     resources:
         **resources_of("own_motif"),
     params:
-        settings=lambda wildcards: {
-            **enrichment_jobs.motif_settings(wildcards),
-            "motif": layout.antibody(wildcards).motif,
-        },
+        motif=lambda wildcards: NAMED.antibody(wildcards).motif,
+        model=lambda wildcards: NAMED.antibody(wildcards).sites.model,
+        seed=SETTINGS.seed,
         code=code_of("own_motif"),
     script:
         "../scripts/own_motif.py"
@@ -76,12 +67,13 @@ rule own_motif:
 
 rule promoter_motifs:
     input:
-        sets=rules.gene_sets.output.sets,
-        annotation=layout.annotation,
-        genome=layout.indexed_fasta,
-        motifs=optional(SETTINGS["motifs"]),
+        universes=rules.gene_sets.output.stored,
+        annotation=ANNOTATION,
+        genome=INDEXED_FASTA,
+        motifs=SETTINGS.motifs or [],
     output:
         table=f"{OUT}/motifs/{{antibody}}/promoters.tsv",
+        stored=f"{WORK}/promoter_motifs/{{antibody}}{STORED}",
     log:
         f"{LOGS}/promoter_motifs/{{antibody}}.log",
     conda:
@@ -95,12 +87,18 @@ rule promoter_motifs:
         "../scripts/promoter_motifs.py"
 
 
+GO = SETTINGS.go
+
+
 rule go_terms:
     input:
-        **{name: optional(enrichment_jobs.go.get(name)) for name in ("ontology", "annotations", "id_map")},
-        sets=rules.gene_sets.output.sets,
+        universes=rules.gene_sets.output.stored,
+        ontology=GO and GO.ontology or [],
+        annotations=GO and GO.annotations or [],
+        id_map=GO and GO.id_map or [],
     output:
         table=f"{OUT}/go/{{antibody}}/enrichment.tsv",
+        stored=f"{WORK}/go_terms/{{antibody}}{STORED}",
     log:
         f"{LOGS}/go_terms/{{antibody}}.log",
     conda:
@@ -108,7 +106,22 @@ rule go_terms:
     resources:
         **resources_of("go_terms"),
     params:
-        settings={"taxon": enrichment_jobs.go.get("taxon")},
+        taxon=GO and GO.taxon,
         code=code_of("go_terms"),
     script:
         "../scripts/go_terms.py"
+
+
+TESTED = [enrichment_files(antibody, "table") for antibody in STUDY.antibodies.values()]
+MOTIF_FILES = [files[name] for files in TESTED for name in files if name != "go_terms"]
+GO_FILES = [files["go_terms"] for files in TESTED if "go_terms" in files]
+
+
+rule motifs:
+    input:
+        target_files("motifs", MOTIF_FILES, "'motifs', 'genome.fasta', and sites or 'genome.annotation'"),
+
+
+rule go:
+    input:
+        target_files("go", GO_FILES, "the section 'go', and gene calls or 'genome.annotation'"),

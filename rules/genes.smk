@@ -1,32 +1,17 @@
-from jointchip.workflow.gene_jobs import GENE_TABLES, GeneJobs
-
-gene_jobs = GeneJobs(layout)
-
-
-rule counts:
-    input:
-        gene_jobs.count_targets() or f"{WORK}/impossible/counts",
-
-
-rule genes:
-    input:
-        gene_jobs.count_targets(),
-        gene_jobs.call_targets() or f"{WORK}/impossible/genes",
-
-
 rule count_library:
     input:
-        fragments=gene_jobs.fragments,
-        annotation=layout.annotation,
+        fragments=lambda wildcards: source_of(NAMED.library(wildcards), NAMED.counting(wildcards).reads),
+        annotation=ANNOTATION,
     output:
-        counts=f"{WORK}/counts/{{scope}}/{{sample}}.npz",
+        stored=f"{WORK}/counts/{{scope}}/{{sample}}{STORED}",
     log:
         f"{LOGS}/count_library/{{scope}}/{{sample}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=gene_jobs.library_settings,
+        counting=NAMED.counting,
+        file=lambda wildcards: NAMED.library(wildcards).file,
         code=code_of("count_library"),
     script:
         "../scripts/count_library.py"
@@ -34,7 +19,9 @@ rule count_library:
 
 rule count_table:
     input:
-        unpack(gene_jobs.count_inputs),
+        counted=lambda wildcards: counted(table_plan(wildcards)),
+        table=lambda wildcards: given_table(table_plan(wildcards)),
+        annotation=ANNOTATION,
     output:
         table=f"{OUT}/counts/genes.tsv",
     log:
@@ -43,7 +30,7 @@ rule count_table:
     conda:
         ENVIRONMENT
     params:
-        settings=gene_jobs.count_settings,
+        plan=table_plan,
         code=code_of("count_table"),
     script:
         "../scripts/count_table.py"
@@ -56,11 +43,33 @@ use rule count_table as antibody_count_table with:
         f"{LOGS}/count_table/{{antibody}}.log",
 
 
+rule fit_library:
+    input:
+        counted=lambda wildcards: counted(library_plan(wildcards)),
+        table=lambda wildcards: given_table(library_plan(wildcards)),
+        annotation=ANNOTATION,
+    output:
+        stored=f"{WORK}/libraries/{{sample}}{STORED}",
+    log:
+        f"{LOGS}/fit_library/{{sample}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        plan=library_plan,
+        code=code_of("fit_library"),
+    script:
+        "../scripts/fit_library.py"
+
+
 rule fit_genes:
     input:
-        unpack(gene_jobs.count_inputs),
+        counted=lambda wildcards: counted(antibody_plan(wildcards)),
+        table=lambda wildcards: given_table(antibody_plan(wildcards)),
+        annotation=ANNOTATION,
+        alone=fitted_alone,
     output:
-        fit=f"{WORK}/genes/{{antibody}}.npz",
+        stored=f"{WORK}/genes/{{antibody}}/fit{STORED}",
     log:
         f"{LOGS}/fit_genes/{{antibody}}.log",
     conda:
@@ -68,27 +77,56 @@ rule fit_genes:
     resources:
         **resources_of("fit_genes"),
     params:
-        settings=gene_jobs.fit_settings,
-        code=lambda wildcards: code_of("fit_genes", gene_jobs.model(wildcards)),
+        plan=antibody_plan,
+        model=lambda wildcards: NAMED.antibody(wildcards).genes.model,
+        code=code_of("fit_genes"),
     script:
         "../scripts/fit_genes.py"
 
 
 rule call_genes:
     input:
-        fit=rules.fit_genes.output.fit,
+        fit=rules.fit_genes.output.stored,
     output:
-        **{name: f"{OUT}/genes/{{antibody}}/{name}.tsv" for name in ("calls", *GENE_TABLES)},
+        calls=f"{OUT}/genes/{{antibody}}/calls.tsv",
+        patterns=f"{OUT}/genes/{{antibody}}/patterns.tsv",
+        fits=f"{OUT}/genes/{{antibody}}/fits.tsv",
+        libraries=f"{OUT}/genes/{{antibody}}/libraries.tsv",
+        of_interest=f"{OUT}/genes/{{antibody}}/of_interest.tsv",
+        stored=f"{WORK}/genes/{{antibody}}/calls{STORED}",
     log:
         f"{LOGS}/call_genes/{{antibody}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: {
-            "fdr": SETTINGS["fdr"],
-            "of_interest": layout.antibody(wildcards).genes["of_interest"],
-        },
+        fdr=SETTINGS.fdr,
+        of_interest=lambda wildcards: NAMED.antibody(wildcards).genes.of_interest,
         code=code_of("call_genes"),
     script:
         "../scripts/call_genes.py"
+
+
+COUNT_FILES = [
+    of_antibody(rules.antibody_count_table.output.table, antibody)
+    for antibody in STUDY.antibodies.values()
+    if antibody.has_own_settings and STUDY.counts_of(antibody).libraries
+]
+if STUDY.common_counts().libraries:
+    COUNT_FILES.append(rules.count_table.output.table)
+GENE_FILES = [
+    of_antibody(file, antibody)
+    for antibody in STUDY.analysed_for("genes")
+    for file in rules.call_genes.output
+]
+
+
+rule counts:
+    input:
+        target_files("counts", COUNT_FILES, "reads and 'genome.annotation', or a `counts` table"),
+
+
+rule genes:
+    input:
+        COUNT_FILES,
+        target_files("genes", GENE_FILES, "an antibody with `analysis: genes`"),

@@ -1,28 +1,16 @@
-from jointchip.workflow.quality_jobs import QualityJobs
-
-quality_jobs = QualityJobs(layout)
-
-
-rule coverage:
-    input:
-        quality_jobs.coverage_targets() or f"{WORK}/impossible/coverage",
-
-
-rule qc:
-    input:
-        quality_jobs.plot_targets() or f"{WORK}/impossible/qc",
+from jointchip.quality.choice import plotted
 
 
 rule coverage_track:
     input:
-        fragments=quality_jobs.fragments,
+        fragments=track_fragments,
     output:
         track=f"{OUT}/coverage/{{sample}}.bw",
     log:
         f"{LOGS}/coverage_track/{{sample}}.log",
     conda:
         ENVIRONMENT
-    threads: threads_of("coverage_track", workflow, len(layout.study.libraries))
+    threads: threads_of("coverage_track", workflow, len(STUDY.libraries))
     resources:
         **resources_of("coverage_track"),
     params:
@@ -33,7 +21,13 @@ rule coverage_track:
 
 rule quality_plot:
     input:
-        unpack(quality_jobs.plot_inputs),
+        tracks=lambda wildcards: tracks_of(plotted(NAMED.antibody(wildcards)).samples),
+        annotation=lambda wildcards: ANNOTATION if wildcards.plot == "gene_starts" else [],
+        sites=lambda wildcards: (
+            of_antibody(rules.site_table.output.stored, NAMED.antibody(wildcards))
+            if wildcards.plot == "summits"
+            else []
+        ),
     output:
         plot=f"{OUT}/qc/{{antibody}}/{{plot}}.svg",
     log:
@@ -45,7 +39,22 @@ rule quality_plot:
     resources:
         **resources_of("quality_plot"),
     params:
-        settings=quality_jobs.plot_settings,
+        plotted=lambda wildcards: plotted(NAMED.antibody(wildcards)),
+        types=lambda wildcards: NAMED.antibody(wildcards).genes.types,
         code=code_of("quality_plot"),
     script:
         "../scripts/quality_plot.py"
+
+
+COVERAGE_FILES = tracks_of(sample for sample, library in STUDY.libraries.items() if library.has_reads)
+PLOT_FILES = [file for antibody in STUDY.antibodies.values() for file in plots_of(antibody)]
+
+
+rule coverage:
+    input:
+        target_files("coverage", COVERAGE_FILES, "alignment files"),
+
+
+rule qc:
+    input:
+        target_files("qc", PLOT_FILES, "alignment files and `qc: true`"),

@@ -1,18 +1,37 @@
 rule fragments:
     input:
-        alignments=lambda wildcards: layout.library(wildcards).file,
-        blacklist=optional(layout.genome["blacklist"]),
+        alignments=lambda wildcards: NAMED.library(wildcards).file,
+        blacklist=GENOME.blacklist or [],
     output:
-        fragments=f"{WORK}/fragments/{{scope}}/{{sample}}.fragments",
+        stored=f"{WORK}/fragments/{{scope}}/{{sample}}{STORED}",
     log:
         f"{LOGS}/fragments/{{scope}}/{{sample}}.log",
     conda:
         ENVIRONMENT
-    threads: threads_of("fragments", workflow, len(layout.study.libraries))
+    threads: threads_of("fragments", workflow, len(STUDY.libraries))
     resources:
         **resources_of("fragments"),
     params:
-        settings=lambda wildcards: layout.read_scopes[wildcards.scope],
+        settings=NAMED.reads,
         code=code_of("fragments"),
     script:
         "../scripts/fragments.py"
+
+
+rule probes:
+    input:
+        array=lambda wildcards: NAMED.library(wildcards).file,
+    output:
+        stored=f"{WORK}/probes/{{sample}}{STORED}",
+    log:
+        f"{LOGS}/probes/{{sample}}.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_of("probes", workflow)
+    resources:
+        **resources_of("probes"),
+    params:
+        columns=lambda wildcards: NAMED.library(wildcards).columns,
+        code=code_of("probes"),
+    script:
+        "../scripts/probes.py"

@@ -1,6 +1,6 @@
 rule index_fasta:
     input:
-        fasta=optional(layout.genome["fasta"]),
+        fasta=GENOME.fasta or [],
     output:
         folder=directory(f"{WORK}/genome"),
     log:
@@ -15,28 +15,33 @@ rule index_fasta:
         "../scripts/index_fasta.py"
 
 
+INDEXED_FASTA = str(rules.index_fasta.output.folder) if GENOME.fasta else []
+
+
 rule annotate:
     input:
-        annotation=optional(layout.genome["annotation"]),
-        genome=layout.indexed_fasta,
+        annotation=GENOME.annotation or [],
+        genome=INDEXED_FASTA,
     output:
-        genes=f"{WORK}/annotation.npz",
+        stored=f"{WORK}/annotation{STORED}",
     log:
         f"{LOGS}/annotate.log",
     conda:
         ENVIRONMENT
-    threads: threads_of("annotate", workflow, brief=True)
+    threads: threads_of("annotate", workflow)
     resources:
         **resources_of("annotate"),
     params:
-        settings={"fasta": layout.genome["fasta"]},
+        fasta=GENOME.fasta,
         code=code_of("annotate"),
     script:
         "../scripts/annotate.py"
 
 
+ANNOTATION = rules.annotate.output.stored if GENOME.annotation else []
+
 # A file that is there already gets no rule, so later runs need no network.
-for number, (copy, url) in enumerate(layout.study.downloads.items()):
+for number, (copy, url) in enumerate(STUDY.downloads.items()):
     if not Path(copy).exists():
 
         rule:

@@ -1,30 +1,59 @@
-from jointchip.workflow.report_jobs import announce, report_settings, stored_inputs
+rule report_part:
+    input:
+        unpack(lambda wildcards: enrichment_files(NAMED.antibody(wildcards), "stored")),
+        sources=lambda wildcards: sources_of(read_libraries(wildcards), NAMED.antibody(wildcards)),
+        annotation=ANNOTATION,
+        gene_fit=if_analysed_for("genes", of_antibody, rules.fit_genes.output.stored),
+        gene_calls=if_analysed_for("genes", of_antibody, rules.call_genes.output.stored),
+        site_fit=if_analysed_for("sites", of_antibody, rules.compare_sites.output.stored),
+        site_calls=if_analysed_for("sites", of_antibody, rules.site_table.output.stored),
+        line_fits=if_analysed_for("sites", of_lines, rules.fit_sites.output.fit),
+        line_sites=if_analysed_for("sites", of_lines, rules.call_sites.output.stored),
+        collection=SETTINGS.motifs or [],
+        plots=lambda wildcards: plots_of(NAMED.antibody(wildcards)),
+    output:
+        stored=f"{WORK}/report/{{antibody}}{STORED}",
+    log:
+        f"{LOGS}/report_part/{{antibody}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_of("report_part"),
+    params:
+        antibody=NAMED.antibody,
+        fdr=SETTINGS.fdr,
+        read=lambda wildcards: [library.sample for library in read_libraries(wildcards)],
+        code=code_of("report_part"),
+    script:
+        "../scripts/report_part.py"
 
 
 rule report:
     input:
-        gene_jobs.call_targets(),
-        site_jobs.targets(),
-        enrichment_jobs.motif_targets(),
-        enrichment_jobs.go_targets(),
-        quality_jobs.plot_targets(),
-        stored_inputs(layout),
-        motifs=optional(SETTINGS["motifs"]),
+        parts=[
+            of_antibody(rules.report_part.output.stored, antibody) for antibody in STUDY.antibodies.values()
+        ],
     output:
         page=f"{OUT}/report.html",
         summary=f"{WORK}/summary.txt",
     log:
         f"{LOGS}/report.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **resources_of("report"),
     params:
-        settings=report_settings(layout),
+        fdr=SETTINGS.fdr,
+        seed=SETTINGS.seed,
+        max_distance=SETTINGS.max_distance,
+        has_blacklist=bool(GENOME.blacklist),
         code=code_of("report", resources="report"),
     script:
         "../scripts/report.py"
 
 
 onsuccess:
-    logger.info(announce(layout, any(job.rule.name.endswith("report") for job in workflow.dag.jobs)))
+    if any(job.rule.name.endswith("report") for job in workflow.dag.jobs):
+        summary = Path(rules.report.output.summary).read_text("utf-8")
+        logger.info(f"\n{summary}\nThe report is {Path(rules.report.output.page).resolve()}\n")
+    else:
+        logger.info(f"The results are in {Path(OUT).resolve()}")

@@ -1,51 +1,27 @@
-from jointchip.workflow.site_jobs import BASELINES, SiteJobs
-
-site_jobs = SiteJobs(layout)
 LINE = f"{OUT}/sites/{{antibody}}/{{line}}"
-
-
-rule sites:
-    input:
-        site_jobs.targets() or f"{WORK}/impossible/sites",
-
-
-rule probes:
-    input:
-        probes=lambda wildcards: layout.library(wildcards).file,
-    output:
-        probes=f"{WORK}/probes/{{sample}}.npz",
-    log:
-        f"{LOGS}/probes/{{sample}}.log",
-    conda:
-        ENVIRONMENT
-    threads: threads_of("probes", workflow)
-    resources:
-        **resources_of("probes"),
-    params:
-        settings=lambda wildcards: {"columns": list(layout.library(wildcards).columns)},
-        code=code_of("probes"),
-    script:
-        "../scripts/probes.py"
+SITE_LINES = sum(len(antibody.lines) for antibody in STUDY.analysed_for("sites"))
 
 
 rule fit_sites:
     input:
-        sources=lambda wildcards: site_jobs.sources(wildcards.antibody, wildcards.line),
-        genome=layout.indexed_fasta,
+        sources=lambda wildcards: sources_of(NAMED.line(wildcards), NAMED.antibody(wildcards)),
+        genome=INDEXED_FASTA,
     output:
-        fit=f"{WORK}/sites/{{antibody}}/{{line}}.npz",
+        fit=f"{WORK}/sites/{{antibody}}/{{line}}/fit{STORED}",
         track=f"{LINE}/posterior.bw",
         fits=f"{LINE}/fits.tsv",
     log:
         f"{LOGS}/fit_sites/{{antibody}}/{{line}}.log",
     conda:
         ENVIRONMENT
-    threads: threads_of("fit_sites", workflow, len(site_jobs.lines))
+    threads: threads_of("fit_sites", workflow, SITE_LINES)
     resources:
         **resources_of("fit_sites"),
     params:
-        settings=site_jobs.fit_settings,
-        code=lambda wildcards: code_of("fit_sites", site_jobs.model(wildcards)),
+        libraries=NAMED.line,
+        published=lambda wildcards: STUDY.published_site_model(NAMED.antibody(wildcards)),
+        fasta=GENOME.fasta,
+        code=code_of("fit_sites"),
     script:
         "../scripts/fit_sites.py"
 
@@ -55,13 +31,14 @@ rule call_sites:
         fit=rules.fit_sites.output.fit,
     output:
         sites=f"{LINE}/sites.narrowPeak",
+        stored=f"{WORK}/sites/{{antibody}}/{{line}}/calls{STORED}",
     log:
         f"{LOGS}/call_sites/{{antibody}}/{{line}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=site_jobs.call_settings,
+        fdr=lambda wildcards: STUDY.line_fdr(NAMED.antibody(wildcards)),
         code=code_of("call_sites"),
     script:
         "../scripts/call_sites.py"
@@ -69,16 +46,17 @@ rule call_sites:
 
 use rule call_sites as call_baselines with:
     output:
-        **{name: f"{LINE}/baselines/{name}.narrowPeak" for name in BASELINES},
+        **{name: f"{LINE}/baselines/{name}.narrowPeak" for name in ("seq", "array", "union", "intersection")},
     log:
         f"{LOGS}/call_baselines/{{antibody}}/{{line}}.log",
 
 
 rule compare_sites:
     input:
-        unpack(site_jobs.comparison_inputs),
+        sources=lambda wildcards: sources_of(NAMED.antibody(wildcards).libraries, NAMED.antibody(wildcards)),
+        fits=lambda wildcards: of_lines(rules.fit_sites.output.fit, NAMED.antibody(wildcards)),
     output:
-        comparison=f"{WORK}/comparisons/{{antibody}}.npz",
+        stored=f"{WORK}/comparisons/{{antibody}}/fit{STORED}",
     log:
         f"{LOGS}/compare_sites/{{antibody}}.log",
     conda:
@@ -86,7 +64,7 @@ rule compare_sites:
     resources:
         **resources_of("compare_sites"),
     params:
-        settings=site_jobs.comparison_settings,
+        libraries=lambda wildcards: NAMED.antibody(wildcards).libraries,
         code=code_of("compare_sites"),
     script:
         "../scripts/compare_sites.py"
@@ -94,20 +72,28 @@ rule compare_sites:
 
 rule site_table:
     input:
-        comparison=rules.compare_sites.output.comparison,
-        annotation=layout.annotation,
+        fit=rules.compare_sites.output.stored,
+        annotation=ANNOTATION,
     output:
         calls=f"{OUT}/sites/{{antibody}}/calls.tsv",
+        stored=f"{WORK}/comparisons/{{antibody}}/calls{STORED}",
     log:
         f"{LOGS}/site_table/{{antibody}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: {
-            **site_jobs.call_settings(wildcards),
-            "types": layout.antibody(wildcards).genes["types"],
-        },
+        fdr=SETTINGS.fdr,
+        line_fdr=lambda wildcards: STUDY.line_fdr(NAMED.antibody(wildcards)),
+        types=lambda wildcards: NAMED.antibody(wildcards).genes.types,
         code=code_of("site_table"),
     script:
         "../scripts/site_table.py"
+
+
+SITE_FILES = [file for antibody in STUDY.analysed_for("sites") for file in site_files(antibody)]
+
+
+rule sites:
+    input:
+        target_files("sites", SITE_FILES, "an antibody with `analysis: sites`"),

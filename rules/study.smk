@@ -1,7 +1,9 @@
+# Each rule runs the function of its name in jointchip/steps. Its inputs and parameters are that function's arguments.
+from jointchip.io.store import SUFFIX as STORED
 from jointchip.workflow.code import code_of
-from jointchip.workflow.layout import optional
 from jointchip.workflow.resources import resources_of, threads_of
 from jointchip.workflow.start import start
+from jointchip.workflow.wildcards import Wildcards, path
 
 # Snakemake would merge this file under a config of the user's, so it is read only where there is none.
 if not workflow.configfiles and "samples" not in config:
@@ -9,9 +11,11 @@ if not workflow.configfiles and "samples" not in config:
     configfile: "config/config.yaml"
 
 
-layout = start(workflow, config)
-SETTINGS, OUT, WORK, LOGS = layout.settings, layout.out, layout.work, layout.logs
+STUDY = start(workflow, config)
+SETTINGS, GENOME, NAMED = STUDY.settings, STUDY.settings.genome, Wildcards(STUDY)
+OUT, WORK, LOGS = SETTINGS.outdir, f"{SETTINGS.outdir}/work", f"{SETTINGS.outdir}/logs"
 ENVIRONMENT = "../envs/jointchip.yaml"
+TARGET_NEEDS = {}
 
 
 wildcard_constraints:
@@ -21,7 +25,6 @@ wildcard_constraints:
     line="[^/]+",
 
 
-# A target that the study's inputs do not allow would else succeed without doing anything.
 rule refuse_target:
     output:
         never=f"{WORK}/impossible/{{target}}",
@@ -32,6 +35,7 @@ rule refuse_target:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: {"target": wildcards.target},
+        target="{target}",
+        needs=lambda wildcards: TARGET_NEEDS[wildcards.target],
     script:
         "../scripts/refuse_target.py"

@@ -1,17 +1,17 @@
 from jointchip.simulate.recipe import toy_files
 
-if SETTINGS["toy_data"]:
+if SETTINGS.toy_data:
 
     rule toy_data:
         output:
-            **toy_files(SETTINGS["toy_data"]),
+            **toy_files(SETTINGS.toy_data),
         log:
             f"{LOGS}/toy_data.log",
         localrule: True
         conda:
             ENVIRONMENT
         params:
-            settings={"seed": SETTINGS["seed"]},
+            seed=SETTINGS.seed,
             code=code_of("toy_data", resources="toy"),
         script:
             "../scripts/toy_data.py"

@@ -1,13 +1,5 @@
 from jointchip.io.tracks import write_narrow_peak
-from jointchip.workflow.job import Job, run
-from jointchip.workflow.stored_sites import called_sites
+from jointchip.steps.call_sites import call_sites
+from jointchip.workflow.job import run
 
-
-def main(job: Job) -> None:
-    methods = called_sites(job.input.fit, job.settings)
-    for name, path in job.output.items():
-        write_narrow_peak(methods[name], path)
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+run(call_sites, globals()["snakemake"], narrowPeak=write_narrow_peak)

@@ -1,16 +1,8 @@
+from functools import partial
+
 from jointchip.io.bigwig import write_bigwig
-from jointchip.io.fragments import load_fragments
-from jointchip.reads.coverage import coverage_by_name
-from jointchip.reads.fragment_length import estimate_fragment_length
-from jointchip.workflow.job import Job, log, run
+from jointchip.steps.coverage_track import coverage_track
+from jointchip.workflow.job import run
 
-
-def main(job: Job) -> None:
-    fragments = load_fragments(job.input.fragments)
-    length = estimate_fragment_length(fragments) if len(fragments.position) else 0
-    log.info("Single reads are extended to %d bases.", length)
-    write_bigwig(*coverage_by_name(fragments, length), job.output["track"], job.threads)
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+job = globals()["snakemake"]
+run(coverage_track, job, bw=partial(write_bigwig, threads=job.threads))

@@ -1,11 +1,4 @@
-import shutil
+from jointchip.steps.download import download
+from jointchip.workflow.job import run
 
-from jointchip.workflow.job import Job, run
-
-
-def main(job: Job) -> None:
-    shutil.copyfile(job.input.remote, job.output["local"])
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+run(download, globals()["snakemake"])

@@ -1,10 +1,4 @@
-from jointchip.io.fasta import index_fasta
-from jointchip.workflow.job import Job, run
+from jointchip.steps.index_fasta import index_fasta
+from jointchip.workflow.job import run
 
-
-def main(job: Job) -> None:
-    index_fasta(job.input.fasta[0], job.output["folder"])
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+run(index_fasta, globals()["snakemake"])

@@ -1,11 +1,4 @@
-from jointchip.io import store
-from jointchip.io.probes import read_probes
-from jointchip.workflow.job import Job, run
+from jointchip.steps.probes import probes
+from jointchip.workflow.job import run
 
-
-def main(job: Job) -> None:
-    store.save(job.output["probes"], probes=read_probes(job.input.probes, job.settings["columns"]))
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+run(probes, globals()["snakemake"])

@@ -1,11 +1,16 @@
 """Small alignment files, and their fragments in a form that is easy to compare."""
 
 import numpy as np
+from simulators.bam import write_bam
 
-from jointchip.io.alignments import read_fragments
-from jointchip.simulate.bam import write_bam
+from jointchip.io.alignments import read_alignments
+from jointchip.reads.filtering import filter_fragments
 
 GENOME = {"chr1": 200_000, "chrEmpty": 10, "chr2": 300}
+
+
+def read_fragments(path, *, min_mapq, duplicates, blacklist=None, threads=1):
+    return filter_fragments(read_alignments(path, min_mapq, threads), blacklist, duplicates, threads)
 
 
 def read(path, **options):

@@ -1,4 +1,5 @@
 import fcntl
+import os
 import shutil
 from pathlib import Path
 
@@ -29,3 +30,12 @@ def demo(tmp_path_factory, worker_id):
             shutil.copytree(ROOT / "config", folder / "config", dirs_exist_ok=True)
             (folder / "terminal.txt").write_text(snakemake(folder))
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With NO_SKIPS set, a test that lacks its data or its program fails."""
+    report = yield
+    if report.skipped and os.environ.get("NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report

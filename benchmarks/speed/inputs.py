@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 import pysam
 from simulators import binding
+from simulators.bam import write_bam
 from simulators.shared_noise import Scenario, simulate
-
-from jointchip.simulate.bam import write_bam
 
 LINES = [f"line{number}" for number in range(6)]
 STUDY_DEPTH = 0.25  # of 20 million reads, for each of the whole study's 13 libraries
@@ -155,7 +154,7 @@ class Inputs:
     @generated(".tsv")
     def counts(self, path: Path, random: np.random.Generator) -> None:
         data = simulate(Scenario(genes=max(self.scaled(21_000), 700)), 7).data
-        table = pd.DataFrame(data.counts, columns=LINES).assign(**data.covariates).astype({"length": int})
+        table = pd.DataFrame(data.values, columns=LINES).assign(**data.covariates).astype({"length": int})
         table.to_csv(path, sep="\t", index_label="gene_id")
 
     @generated(".jaspar")

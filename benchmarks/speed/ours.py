@@ -6,11 +6,12 @@ import numpy as np
 
 
 def count(reads: str, genes: str, threads: str, duplicates: str = "auto") -> None:
-    from jointchip.io.alignments import read_fragments
     from jointchip.reads.counting import count_in_regions
+    from jointchip.steps.fragments import fragments as read_fragments
+    from jointchip.study.settings import ReadSettings
 
     chrom, start, end = np.loadtxt(genes, dtype=str, usecols=(0, 1, 2), unpack=True)
-    fragments = read_fragments(reads, min_mapq=10, duplicates=duplicates, threads=int(threads))
+    fragments = read_fragments(reads, ReadSettings(10, duplicates), threads=int(threads))
     np.savetxt("answer.txt", count_in_regions(fragments, chrom, start.astype(int), end.astype(int)), fmt="%d")
 
 
@@ -81,14 +82,15 @@ def go(ontology: str, terms: str, genes: str) -> None:
 
 
 def coverage(reads: str) -> None:
-    from jointchip.io.alignments import read_fragments
     from jointchip.io.bigwig import write_bigwig
     from jointchip.reads.coverage import coverage_by_name
     from jointchip.reads.fragment_length import estimate_fragment_length
+    from jointchip.steps.fragments import fragments as read_fragments
+    from jointchip.study.settings import ReadSettings
 
-    fragments = read_fragments(reads, min_mapq=10, duplicates="keep", threads=2)
+    fragments = read_fragments(reads, ReadSettings(10, "keep"), threads=2)
     estimate_fragment_length(fragments)  # timed, though both sides extend to the same length
-    write_bigwig(*coverage_by_name(fragments, 200), "answer.bw", 2)
+    write_bigwig(coverage_by_name(fragments, 200), "answer.bw", 2)
 
 
 if __name__ == "__main__":

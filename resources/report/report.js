@@ -1,5 +1,6 @@
 "use strict";
 const PAGE = 15;
+const NOT_MEASURED = 255;
 
 for (const figure of document.querySelectorAll("figure")) {
   figure.querySelector("a[download]").href = figure.querySelector("img").src;
@@ -17,11 +18,12 @@ async function unpack(text) {
   const genes = head.ids.length;
   const byte = (plane, line, gene) => bytes[end + 1 + (plane * head.lines.length + line) * genes + gene];
   const count = (line, gene) => [4, 3, 2, 1].reduce((sum, plane) => 256 * sum + byte(plane, line, gene), 0);
-  return { ...head, posterior: (line, gene) => byte(0, line, gene), count };
+  const posterior = (line, gene) => (byte(0, line, gene) === NOT_MEASURED ? -1 : byte(0, line, gene));
+  return { ...head, posterior, count };
 }
 
 function columnsOf(data) {
-  const probability = (percent) => (percent / 100).toFixed(2);
+  const probability = (percent) => (percent < 0 ? "" : (percent / 100).toFixed(2));
   const columns = [{ title: "gene", key: (gene) => data.names[gene] }];
   if (data.lines.length > 1) {
     const key = (gene) => data.differential[gene];

@@ -8,6 +8,7 @@ from jointchip import chromosomes
 from jointchip.errors import InputError
 
 _REMEDY = "Use files of one assembly."
+Reference = tuple[str, Mapping[str, int]]  # a file's name, for messages, and its chromosomes' lengths
 
 
 def _shared(names: Sequence[str], path: str, among: Sequence[str], other: str) -> np.ndarray:

@@ -6,10 +6,11 @@ import pytest
 from scipy import sparse, stats
 from scipy.special import expit
 
-from jointchip.enrichment.go.annotation import load_go
+from jointchip.enrichment.go.annotation import gene_terms
 from jointchip.enrichment.go.enrichment import COLUMNS, go_enrichment
 from jointchip.enrichment.go.tails import fisher, weighted_tail
 from jointchip.enrichment.go.terms import GeneTerms
+from jointchip.io.go_annotations import read_go
 
 
 def toy(members):
@@ -34,7 +35,7 @@ def human(real_data):
         .dropna(subset="length")
     )
     folder = real_data / "gene_ontology"
-    return genes, load_go(genes, folder / "go.obo.gz", folder / "human_gene2go.tsv.gz")
+    return genes, gene_terms(genes, read_go(folder / "go.obo.gz", folder / "human_gene2go.tsv.gz"))
 
 
 def test_fisher_equals_scipy():
@@ -128,8 +129,8 @@ def test_uncorrected_test_equals_goatools(real_data, tmp_path):
     direct = rows.groupby("symbol").go_id.agg(set).to_dict()
     names = np.array(list(direct))
     in_set = np.arange(len(names)) < 60
-    terms = load_go(
-        pd.DataFrame({"gene_id": names, "gene_name": names}), obo, folder / "human_gene2go.tsv.gz"
+    terms = gene_terms(
+        pd.DataFrame({"gene_id": names, "gene_name": names}), read_go(obo, folder / "human_gene2go.tsv.gz")
     )
     ours = go_enrichment(terms, {"a": in_set}, None).set_index("term_id")
     graph = parser.GODag(str(obo), optional_attrs={"relationship"}, prt=None)

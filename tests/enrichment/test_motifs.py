@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from alignment_files import read_fragments
 from scipy import stats
 
 from jointchip.data.motif import Motif
@@ -11,11 +12,11 @@ from jointchip.enrichment.motifs.enrichment import promoter_enrichment, site_enr
 from jointchip.enrichment.motifs.methods import against_permuted, methods_table
 from jointchip.enrichment.motifs.scan import MATCH_PVALUE, scan, threshold
 from jointchip.enrichment.motifs.sequences import UNKNOWN, encode
-from jointchip.io.alignments import read_fragments
 from jointchip.io.fasta import Genome, index_fasta
 from jointchip.io.motifs import read_motifs
 from jointchip.io.probes import read_probes
-from jointchip.sites.analysis import called, fit_sites, line_data
+from jointchip.sites import coupled, published
+from jointchip.sites.sources import line_data
 
 WORD = "GATTCCGAGTCA"
 PLANTED = Motif("planted", "planted", 50 * np.eye(4)[encode([WORD]).codes[:-1]])
@@ -183,7 +184,11 @@ def test_yeast_factors_explain_their_sites(real_data, tmp_path, model, file, mot
     path = real_data / "yeast_sacCer3" / file
     source = read_fragments(path, min_mapq=10, duplicates="auto") if "bam" in file else read_probes(path)
     data = line_data({"chip": source}, {"chip": []}, {"chip": file})
-    sites = called(fit_sites(data, {"model": model, "window": 25, "threshold": 0.9}, 1).sites, model, 0.05)
+    sites = (
+        coupled.fit(data).sites.query("qvalue <= 0.05")
+        if model == "coupled"
+        else published.fit(data, 25, 0.9, 1).sites
+    )
     motifs = read_motifs(real_data / "motifs/JASPAR2024_CORE_fungi.jaspar")
     table = site_enrichment(motifs, opened(path.parent / "sacCer3.fa.gz", tmp_path), sites, 1)
     assert motif_id in table["motif_id"][:top].tolist()

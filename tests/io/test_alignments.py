@@ -11,13 +11,12 @@ from alignment_files import GENOME, as_tuples, read, simulate
 from hypothesis import given
 from hypothesis import strategies as st
 from plain_counting import plain_counts, plain_fragments
+from simulators.bam import compress, write_bam
 
 from jointchip.errors import InputError
 from jointchip.io import bgzf
 from jointchip.io.alignments import read_header
-from jointchip.io.fragments import load_fragments, save_fragments
 from jointchip.reads.counting import count_in_regions
-from jointchip.simulate.bam import write_bam
 
 
 def columns(regions):
@@ -146,7 +145,7 @@ def test_name_sorted_with_records_across_blocks(tmp_path, monkeypatch):
     pysam.sort("-n", "-o", str(by_name), str(bam))
     with pysam.BGZFile(str(by_name)) as file:
         content = file.read()
-    blocks = [bgzf.compress(content[at : at + 23], 1) + bgzf.END_OF_FILE for at in range(0, len(content), 23)]
+    blocks = [compress(content[at : at + 23], 1) + bgzf.END_OF_FILE for at in range(0, len(content), 23)]
     by_name.write_bytes(b"".join(blocks))
     assert as_tuples(read(by_name, threads=2)) == plain_fragments(bam)
 
@@ -192,25 +191,10 @@ def test_no_usable_reads_names_the_filter(tmp_path):
         read(path)
 
 
-def test_saved_fragments(tmp_path):
-    simulate(tmp_path / "reads.bam", 101)
-    fragments, path = read(tmp_path / "reads.bam", duplicates="auto"), tmp_path / "saved"
-    save_fragments(fragments, path)
-    assert as_tuples(load_fragments(path)) == as_tuples(fragments)
-    loaded = load_fragments(path)
-    assert loaded.stats == fragments.stats
-    assert dict(zip(loaded.chroms, loaded.lengths.tolist(), strict=True)) == GENOME
-    for size in (path.stat().st_size - 1, 20):
-        path.write_bytes(path.read_bytes()[:size])
-        with pytest.raises(InputError, match="not a complete"):
-            load_fragments(path)
-
-
 def test_headers_are_read_without_numba(tmp_path):
     simulate(tmp_path / "reads.bam", 1)
     code = (
-        "import sys, jointchip.io.alignments as a, jointchip.io.fragments, jointchip.simulate.bam;"
-        "print(a.read_header(sys.argv[1]), 'numba' in sys.modules)"
+        "import sys, jointchip.io.alignments as a;print(a.read_header(sys.argv[1]), 'numba' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "reads.bam"], text=True)
     assert printed == f"{GENOME} False\n"

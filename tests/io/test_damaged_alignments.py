@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from alignment_files import as_tuples, read, simulate
 from plain_counting import plain_fragments
+from simulators.bam import compress
 
 from jointchip.errors import InputError
 from jointchip.io import bgzf
@@ -28,7 +29,7 @@ def header_and_records(bam):
 
 
 def rewrite(bam, header, records):
-    bam.write_bytes(header + bgzf.compress(records, 1) + bgzf.END_OF_FILE)
+    bam.write_bytes(header + compress(records, 1) + bgzf.END_OF_FILE)
 
 
 def test_cut_at_every_byte(bam, capfd):

@@ -6,6 +6,7 @@ import io
 
 import numpy as np
 import pytest
+from simulators.bam import compress
 
 from jointchip import chromosomes
 from jointchip.assembly import check_lengths, check_positions
@@ -45,6 +46,18 @@ def test_an_annotation_saved_by_a_spreadsheet_or_r(write, row, dialect):
     assert read_genes(write(text.getvalue())).to_numpy().tolist() == [
         ["G.2", "G.2", "chr1", 10, 90, "-", "lncRNA" if row is GTF else ""]
     ]
+
+
+def test_only_the_parts_of_the_transcript_above_are_passed_over(write):
+    def row(chrom, kind, end, gene, transcript):
+        return f'{chrom}\ts\t{kind}\t1\t{end}\t.\t+\t.\tgene_id "{gene}"; transcript_id "{transcript}";\n'
+
+    text = row(1, "transcript", 50, "a", "t1") + row(1, "exon", 99, "a", "t1")
+    text += row(1, "transcript", 50, "b", "t2") + row(1, "exon", 70, "b", "t22")  # has no row of its own
+    text += row(2, "transcript", 50, "c", "t3") + row(1, "exon", 80, "c", "t3")  # a copy elsewhere
+    assert read_genes(write(text))["end"].tolist() == [50, 70, 80]
+    with pytest.raises(InputError, match="line 7, column 'end'"):
+        read_genes(write(text + row(1, "exon", "x", "d", "t4")))
 
 
 def test_gff3_types_as_accessions_and_genes_that_overlap(write):
@@ -90,7 +103,7 @@ def bases(path, folder, chrom="chr1"):
         FASTA,
         b"\xef\xbb\xbf" + FASTA.replace(b"\n", b"\r\n"),
         gzip.compress(FASTA, mtime=0),
-        bgzf.compress(FASTA, 1) + bgzf.END_OF_FILE,
+        compress(FASTA, 1) + bgzf.END_OF_FILE,
     ],
 )
 def test_a_fasta_in_a_read_only_folder(tmp_path, content):
@@ -105,7 +118,7 @@ def test_a_fasta_in_a_read_only_folder(tmp_path, content):
     ("content", "cause"),
     [
         (gzip.compress(FASTA * 500, mtime=0)[:-9], "truncated"),
-        (bgzf.compress(FASTA * 500, 1), "truncated"),
+        (compress(FASTA * 500, 1), "truncated"),
         (b">1\nAC\nACGT\nAC\n", "lines of one length"),
         (b"ACGT\n", "starts with '>'"),
     ],

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jointchip.enrichment.go.annotation import load_go
+from jointchip.enrichment.go.annotation import gene_terms
 from jointchip.errors import InputError
-from jointchip.io.go_annotations import check_annotations, check_id_map
+from jointchip.io.go_annotations import check_annotations, check_id_map, read_go
 from jointchip.io.ontology import check_ontology, read_ontology
 
 OBO = r"""format-version: 1.2
@@ -89,6 +89,10 @@ FILES = {
     "lists.tsv": lines("{name}\t{term};GO:0999999"),
     "unknown_header.tsv": "who\twhat\n" + lines("{name}\t{term}"),
 }
+
+
+def load_go(genes, *files, **options):
+    return gene_terms(genes, read_go(*files, **options))
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 from jointchip.errors import InputError
 from jointchip.io.probes import read_probes
-from jointchip.sites.analysis import line_data
+from jointchip.sites.sources import line_data
 
 SAME_ARRAY = {
     "bedGraph": "track type=bedGraph\nchr1\t9\t10\t-1\nchr1\t19\t20\t0\nchr1\t29\t30\t2\n",

@@ -5,10 +5,8 @@ import pandas as pd
 import pytest
 
 from jointchip.errors import InputError
-from jointchip.io import store
 from jointchip.io.count_table import locate_counts, read_counts
 from jointchip.io.results import write_table
-from jointchip.io.text import blocks
 from jointchip.measure import count_table as counts
 
 CLEAN = "gene\tgc\ts1\ts2\nnaïve\t0.5\t3\t0\n001\t0.25\t1200\t7\n"
@@ -53,6 +51,7 @@ def test_a_bad_count_is_pointed_at(tmp_path, cell):
         (CLEAN.replace("\t7", "\t7\t8").encode(), "more cells"),
         ((CLEAN + "Total\t\t1203\t7\n").encode(), "sum of the others"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "truncated"),
+        (CLEAN.replace("001", '"001').encode(), "not closed"),
         (b"", "empty"),
     ],
 )
@@ -66,14 +65,6 @@ def test_written_names_are_no_formulas_and_read_back(tmp_path):
     written = (tmp_path / "out.tsv").read_bytes()
     assert b"\n'=1+1\t" in written
     assert read(tmp_path, written)["gene_id"].tolist() == ["=1+1", "b"]
-
-
-def test_the_store_gives_back_what_it_got(tmp_path):
-    frame = pd.DataFrame({"name": ["a", "é"], "value": [0.1, np.nan]})
-    store.save(tmp_path / "s", frame=frame, nested={"array": np.eye(2), "number": np.int64(3)})
-    stored = store.load(tmp_path / "s")
-    pd.testing.assert_frame_equal(stored["frame"], frame)
-    assert stored["nested"]["array"].tolist() == [[1, 0], [0, 1]] and stored["nested"]["number"] == 3
 
 
 def test_one_column_never_serves_two_samples(tmp_path):
@@ -101,14 +92,6 @@ def test_a_table_joins_counted_genes_by_exact_id_then_loosely_then_by_symbol():
 def test_a_chromosome_that_one_file_lacks_gives_no_zeros():
     values = {"a": np.array([5, 7]), "b": np.array([0, counts.ABSENT])}
     assert counts.from_libraries(annotated(["g", "h"], ["g", "h"]), values)["gene_id"].tolist() == ["g"]
-
-
-@pytest.mark.parametrize("padding", range(3))
-def test_utf_8_is_never_taken_for_a_windows_encoding(tmp_path, padding):
-    text = "x" * padding + "−1\n" * 250_000  # longer than the sample from which the encoding is told
-    for content in (text, "chr1\t5\t9\t−1.25\n"):
-        (tmp_path / "t").write_text(content, encoding="utf-8")
-        assert set("".join(blocks(tmp_path / "t"))) == set(content)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ def test_regions_follow_the_strand_and_stop_at_zero():
 
 def test_a_type_that_no_gene_has_lists_the_types():
     with pytest.raises(InputError, match="lncRNA"):
-        regions.of_types(pd.DataFrame({"gene_type": ["lncRNA"]}), ["protein_coding"], "g.gtf")
+        regions.Annotation(pd.DataFrame({"gene_type": ["lncRNA"]}), "g.gtf", None).of_types(
+            ["protein_coding"]
+        )
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -126,16 +128,16 @@ def test_quirks_of_annotations(tmp_path, text, column, expected):
 
 def test_a_misspelt_type_beside_a_right_one_is_refused():
     with pytest.raises(InputError, match="no gene has the type lincRNA"):
-        regions.of_types(pd.DataFrame({"gene_type": ["lncRNA", "miRNA"]}), ["miRNA", "lincRNA"], "g.gtf")
+        regions.Annotation(pd.DataFrame({"gene_type": ["lncRNA", "miRNA"]}), "g.gtf", None).of_types(
+            ["miRNA", "lincRNA"]
+        )
 
 
 def test_one_shared_chromosome_name_does_not_make_two_conventions_match():
     genes = pd.DataFrame({"chrom": ["I", "II", "MT"], "start": 0, "gene_type": ""})
     fragments = SimpleNamespace(chroms=["chr1", "chr2", "chrM"], lengths=np.array([900, 900, 90]))
     with pytest.raises(InputError, match="name most chromosomes differently"):
-        count_genes(
-            fragments, {"genes": genes, "lengths": {}, "path": "g.gtf"}, {"file": "a.bam", "types": ["all"]}
-        )
+        count_genes(fragments, "a.bam", regions.Annotation(genes, "g.gtf", None), ["all"], "body", 0)
 
 
 def test_bed_rows_that_share_one_word_are_genes_of_their_own(tmp_path):
@@ -143,21 +145,3 @@ def test_bed_rows_that_share_one_word_are_genes_of_their_own(tmp_path):
         "".join(f"chr1\t{at}\t{at + 50}\tgene\t0\t+\n" for at in range(0, 6000, 100))
     )
     assert read_genes(tmp_path / "a.bed")["gene_id"].tolist()[:2] == ["chr1:0-50", "chr1:100-150"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_large_gtf_gives_the_same_genes_without_its_exon_rows(tmp_path, monkeypatch, encoding):
-    random, rows = np.random.default_rng(3), []
-    for gene in range(3000):
-        for transcript in (1, 10, 2):
-            ids = f'gene_id "G{gene}"; version "1"; transcript_id "T{gene}.{transcript}"; tag "basic";'
-            edges, chrom = np.sort(random.integers(1, 10**6, 6)), f"chr{random.choice([1, 1, 1, 10])}"
-            rows += [feature("transcript", edges[0], edges[-1], ids, chrom)] * (random.random() < 0.7)
-            rows += [feature("exon", start, end, ids, chrom) for start, end in edges.reshape(3, 2)]
-    (path := tmp_path / "a.gtf").write_text("".join(rows), encoding)
-    expected = read_genes(path)
-    monkeypatch.setattr("jointchip.io.annotation._SIEVED_FROM", 0)
-    pd.testing.assert_frame_equal(read_genes(path), expected)
-    path.write_text("".join(rows) + feature("exon", 9, 1, 'gene_id "last";'), encoding)
-    with pytest.raises(InputError, match=f"line {len(rows) + 1},"):
-        read_genes(path)

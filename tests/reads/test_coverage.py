@@ -6,12 +6,13 @@ import pybigtools
 import pyBigWig
 import pysam
 import pytest
+from alignment_files import read_fragments
+from simulators.bam import write_bam
 from studies import BIN as PROGRAMS
 
-from jointchip.io.alignments import read_fragments
+from jointchip.data.track import Track
 from jointchip.io.bigwig import write_bigwig
 from jointchip.reads.coverage import BIN, coverage_by_name
-from jointchip.simulate.bam import write_bam
 
 LENGTHS = {"chr2": 30_010, "chr10": 5000, "empty": 77}
 
@@ -30,7 +31,7 @@ def test_coverage_agrees_with_a_plain_count(tmp_path, paired, length):
     start = np.clip(random.integers(-300, room + 300), 0, room)
     write_bam(tmp_path / "a.bam", LENGTHS, chrom, start, reverse, template_length=span if paired else None)
     fragments = read_fragments(tmp_path / "a.bam", min_mapq=0, duplicates="keep")
-    write_bigwig(*coverage_by_name(fragments, length), tmp_path / "a.bw")
+    write_bigwig(coverage_by_name(fragments, length), tmp_path / "a.bw")
     reach = span if paired else np.maximum(span, length)
     left = np.where(reverse, start + span - reach, start)
     for index, (name, size) in enumerate(LENGTHS.items()):
@@ -47,7 +48,7 @@ def test_coverage_agrees_with_bam_coverage(tmp_path):
     options = ["-bs", str(BIN), "-e", "200", "--normalizeUsing", "CPM"]
     subprocess.run([PROGRAMS / "bamCoverage", "-b", bam, "-o", tmp_path / "theirs.bw", *options], check=True)
     write_bigwig(
-        *coverage_by_name(read_fragments(bam, min_mapq=0, duplicates="keep"), 200), tmp_path / "ours.bw"
+        coverage_by_name(read_fragments(bam, min_mapq=0, duplicates="keep"), 200), tmp_path / "ours.bw"
     )
     assert np.allclose(
         values(tmp_path / "ours.bw", "chr2"), values(tmp_path / "theirs.bw", "chr2"), rtol=1e-4
@@ -62,8 +63,8 @@ def test_two_readers_find_the_runs_and_their_summaries(tmp_path):
     track = {f"s{k}": (np.array([k]), np.array([k + 5]), np.array([k / 2])) for k in range(600)}
     lengths = {**dict.fromkeys(track, 1000), "long": int(ends[-1]) + 9, "bare": 10}
     track["long"] = starts, ends, heights
-    write_bigwig(track.get, lengths, path)
-    write_bigwig(track.get, lengths, tmp_path / "b.bw", threads=3)
+    write_bigwig(Track(track.get, lengths), path)
+    write_bigwig(Track(track.get, lengths), tmp_path / "b.bw", threads=3)
     assert path.read_bytes() == (tmp_path / "b.bw").read_bytes()
     one, other = pyBigWig.open(str(path)), pybigtools.open(str(path))
     assert one.chroms() == other.chroms() == lengths
@@ -87,17 +88,18 @@ def test_two_readers_find_the_runs_and_their_summaries(tmp_path):
 
 
 def test_a_track_without_values_can_be_read(tmp_path):
-    write_bigwig({}.get, LENGTHS, tmp_path / "a.bw")
+    write_bigwig(Track({}.get, LENGTHS), tmp_path / "a.bw")
     assert np.nansum(values(tmp_path / "a.bw", "chr10")) == 0
 
 
 def test_a_write_that_is_cut_short_fails_and_leaves_no_bigwig(tmp_path):
     script = """
 import resource, sys, numpy as np
+from jointchip.data.track import Track
 from jointchip.io.bigwig import write_bigwig
 resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 at = np.arange(50_000)
-write_bigwig({"c": (at, at + 1, at / 7)}.get, {"c": 50_000}, sys.argv[1])
+write_bigwig(Track({"c": (at, at + 1, at / 7)}.get, {"c": 50_000}), sys.argv[1])
 """
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "a.bw"], capture_output=True, text=True)
     assert done.returncode and "File too large" in done.stderr

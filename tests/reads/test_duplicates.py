@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from alignment_files import read
-
-from jointchip.simulate.bam import write_bam
+from simulators.bam import write_bam
 
 
 def library(path, random, position, duplication=0.0, paired=False):

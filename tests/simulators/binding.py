@@ -8,7 +8,7 @@ import pandas as pd
 
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
-from jointchip.simulate.bam import write_bam
+from simulators.bam import write_bam
 
 READ_LENGTH = 36
 _REGION = 20_000  # the background is even within this

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from jointchip.measure.measurements import GeneData
+from jointchip.measure.measurements import Measurements
+from simulators.gene_study import study
 
-LINES = ("naive", "Th1", "Th2", "Th17", "iTreg", "nTreg")
 # Genes with each of the common H3K4me3 patterns, from the paper's Table 2.
 PATTERN_GENES = {
     "000000": 9985,
@@ -24,29 +24,27 @@ SEPARATION = 2.6
 LOG_DEPTH_SD = 0.3
 
 
-def simulate(seed: int, genes: int = 21101) -> tuple[GeneData, np.ndarray]:
+def simulate(seed: int, genes: int = 21101) -> tuple[Measurements, np.ndarray]:
     """Six lines of one library each, and which genes are truly marked in them."""
     rng = np.random.default_rng(seed)
     patterns = np.array([list(pattern) for pattern in PATTERN_GENES]) == "1"
     weights = np.array(list(PATTERN_GENES.values()))
     truth = rng.choice(patterns, genes, p=weights / weights.sum())
-    return draw_counts(rng, truth, list(LINES)), truth
+    return draw_counts(rng, truth), truth
 
 
-def draw_counts(rng: np.random.Generator, truth: np.ndarray, lines: list[str]) -> GeneData:
+def draw_counts(rng: np.random.Generator, truth: np.ndarray) -> Measurements:
     """One library a line and no controls, for any genes × lines table of marks."""
     genes = len(truth)
     x = rng.normal(9.9, 1.25, genes).clip(7, 14.5)
     gc = rng.normal(0.52, 0.08, genes)
     unmarked = 3.5 + 0.62 * (x - 10) + 0.03 * (x - 10) ** 2 + 2 * (gc - 0.52)
-    depth = rng.normal(0, LOG_DEPTH_SD, len(lines))
+    depth = rng.normal(0, LOG_DEPTH_SD, truth.shape[1])
     y = rng.normal(unmarked[:, None] + depth + SEPARATION * SIGMA * truth, SIGMA)
-    return GeneData(
-        counts=np.rint(np.exp(y)).astype(np.int64),
-        libraries=lines,
-        lines=lines,
-        line_of=np.arange(len(lines)),
-        controls=np.zeros((genes, 0), np.int64),
-        controls_of=np.zeros((len(lines), 0), bool),
-        covariates={"length": np.rint(np.exp(x)), "gc": gc},
-    )
+    return study(np.rint(np.exp(y)).astype(np.int64), length=np.rint(np.exp(x)), gc=gc)
+
+
+def alike_lines(lines, share=0.5, genes=3000):
+    rng = np.random.default_rng(5)
+    truth = np.repeat(rng.random((genes, 1)) < share, lines, axis=1)
+    return draw_counts(rng, truth), truth

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from jointchip.measure.measurements import GeneData
+from jointchip.measure.measurements import Measurements
 from simulators.gene_paper import SEPARATION, SIGMA
+from simulators.gene_study import study
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Scenario:
 @dataclass(frozen=True)
 class Simulated:
     scenario: Scenario
-    data: GeneData
+    data: Measurements
     truth: np.ndarray  # G × K
     unmarked: np.ndarray  # G × L log means
     gap: np.ndarray  # L
@@ -99,15 +100,14 @@ def simulate(scenario: Scenario, seed: int) -> Simulated:
     }
     served = control_of[scenario.controls]
     control_bias = bias[:, lines - served.shape[1] :]
-    data = GeneData(
+    data = study(
         counts=random.poisson(np.exp(np.minimum(log_rate, 20))),
-        libraries=[f"library{index}" for index in range(len(line_of))],
-        lines=[f"line{index}" for index in range(lines)],
         line_of=line_of,
         controls=random.poisson(np.exp(curve[:, None] + control_bias + draw(0.2, *control_bias.shape))),
         controls_of=served[line_of],
-        covariates={"length": np.rint(np.exp(x)), "gc": gc},
-        chromosome=(np.arange(genes) // (genes // 10)).astype(str),
+        length=np.rint(np.exp(x)),
+        gc=gc,
+        chrom=(np.arange(genes) // (genes // 10)).astype(str),
     )
     return Simulated(scenario, data, truth, unmarked, gap, weights, pi)
 
@@ -126,8 +126,8 @@ def oracle(simulated: Simulated) -> tuple[np.ndarray, np.ndarray]:
 
     log_gene, library_blur, line_blur = -0.5 * (grid / gene_sd) ** 2, blur(library_sd), blur(line_sd)
     results = []
-    for first in range(0, len(data.counts), 250):
-        counts = data.counts[first : first + 250].T[..., None]
+    for first in range(0, len(data.values), 250):
+        counts = data.values[first : first + 250].T[..., None]
         # Counts are thinned to 200 at most, which the grid resolves and which loses next to nothing.
         power = np.minimum(1, 200 / np.maximum(counts, 1))
         states = []

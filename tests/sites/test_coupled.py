@@ -5,19 +5,19 @@ import numpy as np
 import pandas as pd
 import pysam
 import pytest
+from alignment_files import read_fragments
 from scipy import stats
 from simulators import binding
 
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
-from jointchip.io.alignments import read_fragments
 from jointchip.io.probes import read_probes
-from jointchip.sites.analysis import line_data
 from jointchip.sites.coupled import fit
 from jointchip.sites.coupled.evidence import AMOUNTS
 from jointchip.sites.coupled.genome import Genome
 from jointchip.sites.coupled.library import Library
 from jointchip.sites.data import SITE_COLUMNS
+from jointchip.sites.sources import line_data
 
 
 def fitted(*sources, control=None, threads=1):
@@ -27,7 +27,7 @@ def fitted(*sources, control=None, threads=1):
         for name, source in named.items()
     }
     named |= {"control": control} if control else {}
-    return fit(line_data(named, controls, {name: name for name in named}), {"window": 25}, 1, threads)
+    return fit(line_data(named, controls, {name: name for name in named}), threads)
 
 
 def ranked(sites):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from alignment_files import read_fragments
 from scipy import stats
 from simulators import binding, site_paper
 
 from jointchip.data.probes import Probes
-from jointchip.io.alignments import read_fragments
 from jointchip.sites.data import LineData
 from jointchip.sites.published import fit, sample
 from jointchip.sites.published.array_hmm import UniformNormal
@@ -19,7 +19,7 @@ from jointchip.sites.published.master_hmm import Multinomial, combine
 from jointchip.sites.published.read_hmm import GpZip
 from jointchip.sites.windows import PooledProbes, batches
 
-SETTINGS = {"window": 25, "threshold": 0.9}
+SETTINGS = 25, 0.9
 
 
 def whole(*rows):
@@ -97,8 +97,10 @@ def test_both_assays_find_sites_whatever_the_threads_and_spelling(monkeypatch):
     land = binding.landscape(random, 900_000, 60, 3, chromosomes=3)
     chip, control = binding.library(land, random, 30), binding.library(land, random, 0)
     array = binding.array(land, random, 3)
-    found = fit(line(land.chromosomes, chip, control, array), SETTINGS, 1)
-    again = fit(line(land.chromosomes, chip, control, replace(array, chroms=["1", "2", "3"])), SETTINGS, 1, 2)
+    found = fit(line(land.chromosomes, chip, control, array), *SETTINGS, 1)
+    again = fit(
+        line(land.chromosomes, chip, control, replace(array, chroms=["1", "2", "3"])), *SETTINGS, 1, 2
+    )
     pd.testing.assert_frame_equal(found.sites, again.sites)
     summits = found.sites.summit + 300_000 * (found.sites.chrom.str[3:].astype(int) - 1)
     distance = abs(summits.to_numpy()[:, None] - land.sites)
@@ -112,7 +114,7 @@ def test_background_on_many_contigs_gives_an_empty_table():
     land = binding.landscape(random, 1_000_000, 0, 0, chromosomes=500)
     data = line(land.chromosomes, binding.library(land, random, 0), array=binding.array(land, random))
     data.arrays["array"].value[:] = random.normal(size=len(data.arrays["array"].value))
-    sites = fit(data, SETTINGS, 1).sites
+    sites = fit(data, *SETTINGS, 1).sites
     assert sites.empty
     assert "".join(kind.kind for kind in sites.dtypes) == "Oiiifff"
 
@@ -133,9 +135,9 @@ def test_nrsf_piles_are_called_and_the_mock_gives_next_to_nothing(real_data):
     at = chip.position
     dense = at[np.searchsorted(at, at + 200) - np.arange(len(at)) >= 30]
     piles = [np.median(pile) + 100 for pile in np.split(dense, np.flatnonzero(np.diff(dense) > 500) + 1)]
-    sites = fit(line(genome, chip, mock), SETTINGS, 1).sites
+    sites = fit(line(genome, chip, mock), *SETTINGS, 1).sites
     assert called(sites, piles, 100).mean() >= 0.9
-    assert len(fit(line(genome, mock, chip), SETTINGS, 1).sites) < len(sites) / 10
+    assert len(fit(line(genome, mock, chip), *SETTINGS, 1).sites) < len(sites) / 10
 
 
 def test_the_three_shared_mcf7_sites_are_called(real_data):
@@ -144,6 +146,6 @@ def test_the_three_shared_mcf7_sites_are_called(real_data):
     rows = pd.read_csv(folder / "ER_chipchip.bedGraph.gz", sep="\t", header=None, comment="t")
     columns = rows[1].to_numpy("i4"), rows[2].to_numpy("i4"), rows[3].to_numpy("f4")
     sites = fit(
-        line(genome, chip, control, Probes(["chr21"], np.array([0, len(rows)]), *columns)), SETTINGS, 1
+        line(genome, chip, control, Probes(["chr21"], np.array([0, len(rows)]), *columns)), *SETTINGS, 1
     ).sites
     assert called(sites, [15_504_587, 15_494_089, 15_467_528]).all()

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jointchip.calls import pattern_text, qvalues
+from jointchip.calls import qvalues
+from jointchip.states.tables import pattern_text
 
 
 @given(st.lists(st.sampled_from([0, 0.01, 0.2, 0.5]) | st.floats(0, 1), min_size=1))
@@ -11,6 +12,7 @@ def test_a_qvalue_is_the_mean_error_of_all_that_are_as_sure(errors):
     errors = np.array(errors, dtype=float)
     expected = [error if error > 0.5 else errors[errors <= error].mean() for error in errors]
     assert qvalues(errors) == pytest.approx(expected)
+    assert qvalues(np.append(np.nan, errors)) == pytest.approx([np.nan, *expected], nan_ok=True)
 
 
 def test_patterns_keep_their_leading_zeros():

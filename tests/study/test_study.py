@@ -3,6 +3,7 @@ from studies import write_study
 
 from jointchip.errors import InputError
 from jointchip.study.load import load_study
+from jointchip.study.settings import ReadSettings
 
 CHIP = ("a", "x", "CTCF", "a.bam")
 INPUT = ("in", "x", "input", "in.bam")
@@ -54,8 +55,8 @@ def test_an_antibodys_settings_override_the_common_ones(load):
     study = load(
         [CHIP], reads={"duplicates": "Keep"}, antibodies={"CTCF": {"reads": {"min_mapq": "30"}}}, fdr="1e-2"
     )
-    assert study.antibodies["CTCF"].reads == {"min_mapq": 30, "duplicates": "keep"}
-    assert study.settings["fdr"] == 0.01
+    assert study.antibodies["CTCF"].reads == ReadSettings(min_mapq=30, duplicates="keep")
+    assert study.settings.fdr == 0.01
 
 
 def test_names_stay_text(load):
@@ -155,4 +156,4 @@ def test_an_nf_core_sheet_points_to_the_command_that_converts_it(tmp_path):
 
 def test_config_paths_may_start_at_home(load, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert load([CHIP], genome={"fasta": "~/g.fa"}).settings["genome"]["fasta"] == str(tmp_path / "g.fa")
+    assert load([CHIP], genome={"fasta": "~/g.fa"}).settings.genome.fasta == str(tmp_path / "g.fa")

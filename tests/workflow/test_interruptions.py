@@ -1,7 +1,6 @@
 import resource
 import shutil
 import subprocess
-import sys
 
 import pytest
 from interrupting import results, run_until
@@ -23,33 +22,10 @@ def test_a_killed_run_resumes_to_the_same_tables(study, demo):
     while not list((study / ".snakemake/locks").glob("*")):
         assert not run_until(study, seconds := seconds + 1, "genes")
     assert results(study).items() <= results(demo).items()
+    snakemake(study, "--unlock")
     snakemake(study, "genes")
     assert results(study) == results(demo)
     assert {path: path.stat().st_mtime_ns for path in (study / "toy").iterdir()} == inputs
-
-
-def test_a_live_run_keeps_its_lock(tmp_path):
-    code = (
-        "from jointchip.workflow.locks import clear_stale_locks as clear; clear('results'); print(); input()"
-    )
-    lock = tmp_path / ".snakemake/locks/0.output.lock"
-
-    def start():
-        run = subprocess.Popen(
-            [sys.executable, "-uc", code], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        run.stdout.readline()
-        return run
-
-    first = start()
-    lock.parent.mkdir()
-    lock.write_text("results/report.html\n")
-    start().communicate(b"\n")
-    assert lock.exists()
-    first.kill()
-    first.communicate()
-    start().communicate(b"\n")
-    assert not lock.exists()
 
 
 def test_a_failed_write_leaves_no_result_and_says_why(study, demo):

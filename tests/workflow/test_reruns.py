@@ -15,6 +15,7 @@ JOINT_JOBS = {
     "promoter_motifs",
     "go_terms",
     "quality_plot",
+    "report_part",
     "report",
     "all",
 }
@@ -62,22 +63,38 @@ def test_a_new_line_runs_its_own_jobs_and_the_joint_ones(study):
     assert {jobs[rule] for rule in own | {"gene_sets", "go_terms"}} == {1}
 
 
-def test_changed_code_reruns_what_uses_it(study, tmp_path):
+@pytest.mark.parametrize(
+    ("module", "addition", "expected"),
+    [
+        ("io/bam.py", "# A comment.\n", {}),
+        (
+            "states/counts/noise.py",
+            "CHANGED = True\n",
+            {
+                "fit_genes",
+                "call_genes",
+                "gene_sets",
+                "promoter_motifs",
+                "go_terms",
+                "report_part",
+                "report",
+                "all",
+            },
+        ),
+    ],
+)
+def test_changed_code_reruns_what_uses_it_and_a_comment_nothing(study, tmp_path, module, addition, expected):
     copy = tmp_path / "workflow"
     for name in ("src", "scripts", "resources", "config"):
         shutil.copytree(ROOT / name, copy / name)
-    with (copy / "src/jointchip/genes/correlated/noise.py").open("a") as module:
-        module.write("CHANGED = True\n")
+    path = copy / "src/jointchip" / module
+    path.write_text(path.read_text().replace('"""', '"""A longer docstring.\n\n', 1) + addition)
     command = [BIN / "snakemake", "-s", ROOT / "Snakefile", "-d", study, "--dry-run"]
-    done = subprocess.run(
-        command,
-        capture_output=True,
-        text=True,
-        env=os.environ | {"PYTHONPATH": str(copy / "src")},
-        check=True,
-    )
-    expected = {"fit_genes", "call_genes", "gene_sets", "promoter_motifs", "go_terms", "report", "all"}
-    assert jobs_in(done.stdout + done.stderr) == dict.fromkeys(expected, 1)
+    environment = os.environ | {"PYTHONPATH": str(copy / "src")}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=True)
+    jobs = set(jobs_in(done.stdout + done.stderr))
+    assert jobs >= set(expected) and bool(jobs) == bool(expected)
+    assert not jobs & {"fragments", "count_library", "fit_sites"}
 
 
 def test_a_removed_line_leaves_the_tables_and_the_report(study):

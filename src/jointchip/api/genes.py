@@ -1,28 +1,16 @@
 """Gene calls from a table of counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from types import SimpleNamespace
 
 import pandas as pd
 
-from jointchip.api.inputs import FilePath, study_of, workspace
+from jointchip.api.inputs import FilePath, as_source, study_of, workspace
 from jointchip.errors import InputError
 from jointchip.io.tables import key
-from jointchip.measure.genes import fit_genes, gene_data
-from jointchip.states import tables
-from jointchip.workflow.gathering import gather_counts
-
-
-@dataclass(frozen=True)
-class GeneCalls:
-    """The tables that the workflow writes to `genes/<antibody>/`, under the same names."""
-
-    calls: pd.DataFrame
-    patterns: pd.DataFrame
-    fits: pd.DataFrame
-    libraries: pd.DataFrame
-    of_interest: pd.DataFrame
+from jointchip.steps.call_genes import GeneCalls
+from jointchip.steps.call_genes import call_genes as call_fitted_genes
+from jointchip.steps.fit_genes import fit_genes
+from jointchip.steps.fit_library import fit_library
 
 
 def _with_ids_first(counts: pd.DataFrame) -> pd.DataFrame:
@@ -59,24 +47,10 @@ def call_genes(
     `sample`, `cell_line`, `antibody` and optionally `control`. `antibody` chooses among several.
     The other options are the config's `genes` keys and `fdr`; None means the config's default.
     """
-    with workspace() as scratch:
-        path = scratch.as_file(
-            _with_ids_first(counts) if isinstance(counts, pd.DataFrame) else counts, "counts"
-        )
-        genes = {"model": model, "region": region, "covariates": covariates, "of_interest": of_interest}
-        study, mark = study_of(scratch, samples, antibody, "genes", counts=path, genes=genes, fdr=fdr)
-        names = [library.sample for library in mark.sequenced]
-        table, _ = gather_counts(
-            SimpleNamespace(table=[path], libraries=[], annotation=[]),
-            {**mark.genes, "samples": names, "from_table": names},
-        )
-        fit = fit_genes(gene_data(table, list(map(vars, mark.libraries)), mark.genes), mark.genes["model"])
-        calls = tables.calls_table(table, fit, study.settings["fdr"])
-        rows = [{"sample": library.sample, "cell_line": library.cell_line} for library in mark.sequenced]
-        return GeneCalls(
-            calls=calls,
-            patterns=tables.patterns_table(fit),
-            fits=fit.fits,
-            libraries=tables.libraries_table(table, fit, rows),
-            of_interest=tables.of_interest_table(calls, fit.lines, mark.genes["of_interest"]),
-        )
+    table = as_source(_with_ids_first(counts) if isinstance(counts, pd.DataFrame) else counts, "counts")
+    genes = {"model": model, "region": region, "covariates": covariates, "of_interest": of_interest}
+    study, mark = study_of(samples, antibody, "genes", table, genes=genes, fdr=fdr)
+    with workspace():
+        alone = [fit_library(study.counts_alone(chip), table=table) for chip in mark.fitted_alone]
+        fit = fit_genes(study.counts_of(mark), mark.genes.model, table=table, alone=alone)
+        return call_fitted_genes(fit, study.settings.fdr, mark.genes.of_interest)

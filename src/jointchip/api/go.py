@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from jointchip.api.inputs import FilePath, checked_options, workspace
-from jointchip.enrichment.go import enrichment
-from jointchip.enrichment.go.annotation import load_go
+from jointchip.enrichment.gene_sets import GeneSets
 from jointchip.errors import InputError
+from jointchip.steps.go_terms import go_terms
 
 
 def _names(genes: Iterable[str], what: str) -> pd.Series:
@@ -63,9 +63,10 @@ def go_enrichment(
     allows for longer genes being chosen more often. The other arguments are the config's `go` keys.
     """
     files = {"ontology": ontology, "annotations": annotations, "taxon": taxon, "id_map": id_map}
-    settings, table = checked_options(go=files)["go"], _universe_table(universe)
+    go, table = checked_options(go=files).go, _universe_table(universe)
+    assert go
     lists = genes if isinstance(genes, Mapping) else {"genes": genes}
     sets = {str(name): _members(own, str(name), table) for name, own in lists.items()}
-    length = table["length"].to_numpy(float, na_value=np.nan) if "length" in table else None
+    length = table["length"].to_numpy(float, na_value=np.nan) if "length" in table else np.ones(len(table))
     with workspace():
-        return enrichment.go_enrichment(load_go(table, **settings), sets, length)
+        return go_terms([GeneSets(table.assign(length=length), sets)], *go)

@@ -1,31 +1,21 @@
 """Binding sites from alignments and arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from jointchip.api.inputs import FilePath, checked_threads, study_of, workspace
-from jointchip.assembly import check_positions
 from jointchip.io import store
-from jointchip.io.alignments import read_fragments
-from jointchip.io.annotation import read_genes
-from jointchip.io.fasta import Genome, index_fasta
-from jointchip.io.fragments import save_fragments
-from jointchip.io.intervals import read_blacklist
-from jointchip.io.probes import read_probes
-from jointchip.io.sources import load_line
-from jointchip.measure.sites import measure
-from jointchip.names import folder_name
-from jointchip.sites.analysis import Reference, called, fit_sites
-from jointchip.sites.data import LineData
-from jointchip.states.site_table import calls_table
-from jointchip.states.sites import compare
-from jointchip.study.model import Antibody
-from jointchip.units.genes import of_types
-from jointchip.units.union import union_of
-from jointchip.workflow.layout import Layout
-from jointchip.workflow.site_jobs import SiteJobs
+from jointchip.steps.annotate import annotate
+from jointchip.steps.call_sites import call_sites as call_fitted_sites
+from jointchip.steps.compare_sites import compare_sites
+from jointchip.steps.fit_sites import fit_sites
+from jointchip.steps.fragments import fragments
+from jointchip.steps.index_fasta import index_fasta
+from jointchip.steps.probes import probes
+from jointchip.steps.site_table import site_table
+from jointchip.study.model import Antibody, Library, of_line
 
 
 @dataclass(frozen=True)
@@ -37,18 +27,17 @@ class SiteCalls:
     fits: dict[str, pd.DataFrame]
 
 
-def _store_sources(layout: Layout, factor: Antibody, threads: int) -> None:
-    """On disk, so that only one line at a time takes memory."""
-    blacklist = read_blacklist(layout.genome["blacklist"]) if layout.genome["blacklist"] else None
-    for library in (*factor.libraries, *factor.controls):
-        path = Path(layout.source(library, factor))
-        path.parent.mkdir(parents=True, exist_ok=True)
+def _stored_sources(
+    factor: Antibody, blacklist: str | None, threads: int, folder: Path
+) -> dict[Library, Path]:
+    """Reads and probes wait on disk, so that only one line at a time takes memory."""
+    paths = {library: folder / str(number) for number, library in enumerate(factor.libraries)}
+    for library, path in paths.items():
         if library.assay == "array":
-            store.save(path, probes=read_probes(library.file, library.columns))
+            store.save(probes(library.file, library.columns), path)
         else:
-            save_fragments(
-                read_fragments(library.file, blacklist=blacklist, threads=threads, **factor.reads), path
-            )
+            store.save(fragments(library.file, factor.reads, blacklist, threads), path)
+    return paths
 
 
 def call_sites(
@@ -74,43 +63,35 @@ def call_sites(
     `genome`, `reads` and `sites`; None means the config's default.
     """
     threads = checked_threads(threads)
-    with workspace() as scratch:
-        study, factor = study_of(
-            scratch,
-            samples,
-            antibody,
-            "sites",
-            genome={"fasta": fasta, "annotation": annotation, "blacklist": blacklist},
-            reads={"min_mapq": min_mapq, "duplicates": duplicates},
-            sites={"model": model, "window": window, "threshold": threshold},
-            fdr=fdr,
-            seed=seed,
-        )
-        layout, reference, genes = Layout(study), None, None
-        if fasta:
-            index_fasta(str(fasta), scratch.folder / "genome")
-            reference = str(fasta), Genome(scratch.folder / "genome").lengths
-        if annotation:
-            genes = of_types(read_genes(str(annotation)), factor.genes["types"], str(annotation))
-            if reference:
-                starts = genes["start"].to_numpy()
-                check_positions(genes["chrom"].tolist(), starts, str(annotation), reference[1], reference[0])
-        _store_sources(layout, factor, threads)
-        jobs = SiteJobs(layout)
-
-        def data_of(line: str, reference: Reference | None = None) -> LineData:
-            folders = folder_name(factor.name), folder_name(line)
-            return load_line(jobs.samples(*folders), jobs.sources(*folders), reference)
-
-        sites, fits = {}, {}
+    study, factor = study_of(
+        samples,
+        antibody,
+        "sites",
+        genome={"fasta": fasta, "annotation": annotation, "blacklist": blacklist},
+        reads={"min_mapq": min_mapq, "duplicates": duplicates},
+        sites={"model": model, "window": window, "threshold": threshold},
+        fdr=fdr,
+        seed=seed,
+    )
+    genome, published, line_fdr = (
+        study.settings.genome,
+        study.published_site_model(factor),
+        study.line_fdr(factor),
+    )
+    with workspace() as folder:
+        indexed = str(folder / "genome")
+        if genome.fasta:
+            index_fasta(genome.fasta, {"folder": Path(indexed)})
+        genes = annotate(genome.annotation, genome.fasta, indexed) if genome.annotation else None
+        paths, fits = _stored_sources(factor, genome.blacklist, threads, folder), {}
         for line in factor.lines:
-            fit = fit_sites(data_of(line, reference), factor.sites, study.settings["seed"], threads)
-            sites[line], fits[line] = fit.sites, fit.fits
-        union = union_of(list(sites.values()))
-        posteriors = compare(union, {line: list(measure(union.sites, data_of(line))) for line in sites})
-        calling = factor.sites["model"], study.settings["fdr"]
+            libraries = of_line(factor.libraries, line)
+            sources = store.Stored([paths[library] for library in libraries])
+            fit = fit_sites(libraries, sources, published, genome.fasta, indexed, threads).fit
+            fits[line] = replace(fit, track={})  # not returned, and large
+        joint = compare_sites(factor.libraries, store.Stored(list(paths.values())), list(fits.values()))
         return SiteCalls(
-            calls=calls_table(union, posteriors, genes, *calling),
-            sites={line: called(own, *calling) for line, own in sites.items()},
-            fits=fits,
+            calls=site_table(joint, study.settings.fdr, line_fdr, factor.genes.types, genes),
+            sites={line: call_fitted_sites(fit, line_fdr)["sites"] for line, fit in fits.items()},
+            fits={line: fit.fits for line, fit in fits.items()},
         )

@@ -7,6 +7,7 @@ numba freezes these constants in kernels: clear its cache after changing them.
 import mmap
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +21,16 @@ FORWARD, REVERSE, PAIR = 0, 1, 2
 PIECE = 1 << 18  # keys handled at once: bounds temporary arrays, and is the unit of work for threads
 
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Alignments:
+    """One file's fragments, with duplicates and those in the blacklist still among them."""
+
+    keys: np.ndarray  # int64, sorted
+    chromosomes: dict[str, int]  # their lengths
+    tally: dict[str, int]  # the file's records, and how many were dropped for each cause
+    name: str  # the file, for messages
 
 
 def allocate(size: int, kind: type) -> np.ndarray:

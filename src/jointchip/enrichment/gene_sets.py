@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from jointchip import chromosomes
-from jointchip.calls import line_list
 from jointchip.errors import InputError
+from jointchip.states.tables import line_list
 from jointchip.units.gene_ids import LEAST_MATCHED, rows_in
 from jointchip.units.genes import promoters, start_sites
 from jointchip.units.nearest import nearest_genes
@@ -25,11 +25,12 @@ class GeneSets:
 
 
 def of_gene_calls(calls: pd.DataFrame, lines: Sequence[str], length: np.ndarray) -> GeneSets:
+    """`lines` are those with a usable library."""
     genes = calls[["gene_id", "gene_name"]].assign(length=length)
     if len(lines) == 1:
         return GeneSets(genes, {f"marked in {lines[0]}": (calls["marked_in"] != "").to_numpy()})
     # A pattern can also be mixed because a line lacks the gene.
-    pattern = calls["pattern"].where(calls["posterior_differential"] > 0.5)
+    pattern = calls["pattern"].str.replace("-", "").where(calls["posterior_differential"] > 0.5)
     sizes = pattern.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     sets = {"differential": calls["differential"].to_numpy()}
     for k, line in enumerate(lines):

@@ -1,4 +1,4 @@
-"""Read BAM, CRAM and SAM files into fragments."""
+"""Read BAM, CRAM and SAM files into sorted keys, one a fragment."""
 
 import os
 import subprocess
@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from jointchip.data.fragments import Fragments
 from jointchip.errors import InputError
 from jointchip.io import bgzf
+
+if TYPE_CHECKING:
+    from jointchip.data.keys import Alignments
 
 LONGEST_CHROMOSOME = 2**31 - 1  # BAM's own limit
 LONGEST_GENOME = 2**44  # fits in a key
@@ -31,16 +33,6 @@ except pysam.SamtoolsError:
     sys.exit(1)
 """
 NO_END = "its end-of-file marker is missing"
-CAUSES = {
-    "dropped_unmapped": "unmapped (align the reads first)",
-    "dropped_secondary": "secondary alignments",
-    "dropped_supplementary": "supplementary alignments",
-    "dropped_qc_failed": "flagged as failing quality control",
-    "second_mates": "second mates (a pair is counted by its first mate)",
-    "dropped_low_mapq": "below reads.min_mapq (lower it)",
-    "dropped_off_chromosome": "past the end of their chromosome (check the header)",
-    "dropped_blacklist": "in the blacklist (check genome.blacklist)",
-}
 
 
 def read_header(path: str | Path) -> dict[str, int]:
@@ -48,25 +40,13 @@ def read_header(path: str | Path) -> dict[str, int]:
     return _inspect(path)[0]
 
 
-def read_fragments(
-    path: str | Path,
-    *,
-    min_mapq: int,
-    duplicates: str,
-    blacklist: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None,
-    threads: int = 1,
-) -> Fragments:
-    """The filtered fragments, in one pass (docs/counting.md)."""
+def read_alignments(path: str | Path, min_mapq: int, threads: int = 1) -> "Alignments":
+    """The reads and pairs that pass the filters on single records, in one pass (docs/counting.md)."""
     # These import numba, which checking a header should not pay for.
-    from jointchip.data.keys import unpack
+    from jointchip.data.keys import Alignments
     from jointchip.io.bam import read_keys
-    from jointchip.reads.blacklist import lay_out, outside
-    from jointchip.reads.duplicates import RULES, select
 
-    if duplicates not in RULES:
-        raise InputError(f"reads.duplicates is {duplicates!r}. Use one of {', '.join(RULES)}.")
     chromosomes, is_bam = _inspect(path)
-    excluded = None if blacklist is None else lay_out(blacklist, chromosomes, str(path))
     try:
         with (
             Path(path).open("rb") if is_bam else _as_bam(path, chromosomes, threads) as stream,
@@ -77,16 +57,7 @@ def read_fragments(
             )
     except bgzf.DamageError as damage:
         raise _damaged(path, str(damage)) from None
-    passed = len(keys)
-    if excluded is not None:
-        keys = outside(keys, *excluded, threads)
-    tally["dropped_blacklist"] = passed - len(keys)
-    if len(keys) == 0:
-        raise _no_reads(path, tally)
-    keep, rule = select(keys, duplicates, threads)
-    kept = int(np.count_nonzero(keep))
-    stats = {**tally, "dropped_duplicate": len(keys) - kept, "fragments": kept, **rule}
-    return unpack(keys, keep, chromosomes, stats, threads)
+    return Alignments(keys, chromosomes, tally, str(path))
 
 
 def _inspect(path: str | Path) -> tuple[dict[str, int], bool]:
@@ -227,12 +198,3 @@ def _blank_reference(folder: Path, chromosomes: dict[str, int]) -> Path:
 
 def _damaged(path: str | Path, detail: str) -> InputError:
     return InputError(f"{path} is truncated or damaged: {detail}. Copy or make the file again.")
-
-
-def _no_reads(path: str | Path, tally: dict[str, int]) -> InputError:
-    if tally["records"] == 0:
-        return InputError(
-            f"{path} has no usable reads: it holds a header and no records. Check the alignment step."
-        )
-    causes = "; ".join(f"{tally[fate]:,} are {cause}" for fate, cause in CAUSES.items() if tally[fate])
-    return InputError(f"{path} has no usable reads. Of its {tally['records']:,} records, {causes}.")

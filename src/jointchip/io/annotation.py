@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-import numpy as np
 import polars as pl
 
 from jointchip import chromosomes
@@ -14,7 +13,6 @@ from jointchip.errors import InputError
 from jointchip.io import cells
 from jointchip.io.intervals import coordinates, is_bed_row, read_bed_columns
 from jointchip.io.tables import LINE, Table, locate, looks_numeric
-from jointchip.io.text import Sieve
 from jointchip.limits import MAX_GENES
 
 if TYPE_CHECKING:
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
 COLUMNS = ["gene_id", "gene_name", "chrom", "start", "end", "strand", "gene_type"]
 _FEATURE_COLUMNS = {"chrom": 0, "source": 1, "feature": 2, "start": 3, "end": 4, "strand": 6, "attributes": 8}
 _TYPE_KEYS = ("gene_type", "gene_biotype", "biotype")
-_SIEVED_FROM = 10_000_000  # bytes; a smaller file is read sooner than numba starts
+_LEADING_IDS = r"^gene_id [^;]*;(?:[^;]*;)*? transcript_id [^;]*;"
 _MOST_TRANSCRIPTS = 30  # of the average gene
 # GFF3 gives a type by its name or its accession in the Sequence Ontology.
 _GENE = r"(gene|SO:0000704|SO:0001217)$"
@@ -56,7 +54,7 @@ def read_genes(path: str | Path) -> "pd.DataFrame":
     strand = pl.col("strand").replace({"−": "-", "-1": "-", "1": "+"}).fill_null(".")
     candidates = candidates.with_columns(strand)
     if (odd := ~candidates["strand"].is_in(["+", "-", ".", "?"])).any():
-        cells.refuse(candidates, odd, "strand", str(path), "is no strand. Write +, - or a full stop.")
+        cells.refuse(candidates, odd, "strand", table, "is no strand. Write +, - or a full stop.")
     genes = _one_locus_each(_without_copy_marks(candidates))
     if genes.height > MAX_GENES:
         raise InputError(f"{path}: {genes.height:,} genes, above the limit of {MAX_GENES:,}. Give fewer.")
@@ -104,12 +102,12 @@ def _from_bed(table: Table) -> pl.DataFrame:
     )
 
 
-def _features(table: Table, sieve: Sieve | None = None) -> Iterator[pl.DataFrame]:
-    for rows in table.chunks(_FEATURE_COLUMNS, quoted=table.separator != "\t", sieve=sieve):
+def _features(table: Table, needless: pl.Expr | None = None) -> Iterator[pl.DataFrame]:
+    for rows in table.chunks(_FEATURE_COLUMNS, quoted=table.separator != "\t", needless=needless):
         sequences = rows["chrom"].str.starts_with(">").arg_true()  # GFF3 may end with a FASTA section
         rows = rows.head(sequences[0]) if len(sequences) else rows
-        cells.filled(rows, "attributes", table.path)
-        yield coordinates(rows, table.path, first_base=1)
+        cells.filled(rows, "attributes", table)
+        yield coordinates(rows, table, first_base=1)
         if len(sequences):
             return
 
@@ -122,10 +120,18 @@ def _gtf_value(*keys: str) -> pl.Expr:
     )
 
 
-def _without_parts(data: memoryview) -> int:
-    from jointchip.io.exon_rows import blank_parts
-
-    return blank_parts(np.asarray(data))
+def _is_part() -> pl.Expr:
+    """Rows such as exons, which repeat the ids of the transcript's row above them: nine in ten of GENCODE's."""
+    is_transcript = pl.col("feature") == "transcript"
+    above = pl.when(is_transcript)
+    # No row starts with a line end, so a transcript whose ids stand elsewhere keeps its parts.
+    ids = above.then(above.then("attributes").str.extract(_LEADING_IDS, 0).fill_null("\n"))
+    return (
+        ~is_transcript
+        & (pl.col("feature") != "gene")
+        & (pl.col("chrom") == above.then("chrom").forward_fill())
+        & pl.col("attributes").str.starts_with(ids.forward_fill())
+    )
 
 
 def _from_gtf(table: Table) -> pl.DataFrame:
@@ -143,7 +149,7 @@ def _from_gtf(table: Table) -> pl.DataFrame:
         "transcript_id": _gtf_value("transcript_id"),
         "own_line": own_line,
     }
-    pieces = _features(table, _without_parts if Path(table.path).stat().st_size > _SIEVED_FROM else None)
+    pieces = _features(table, needless=_is_part())
     rows = spans(pl.concat(spans(piece.lazy().with_columns(**ids).collect()) for piece in pieces))
     has_own_row = (pl.col("feature") == "transcript").any().over("chrom", "gene_id", "transcript_id")
     rows = rows.drop_nulls("gene_id").filter(pl.col("own_line").is_not_null() | ~has_own_row)

@@ -46,7 +46,7 @@ TAG_BYTES[list(b"AcCsSiIfdZHB")] = 1, 1, 1, 2, 2, 4, 4, 4, 8, TEXT, TEXT, ARRAY
 def read_keys(
     batches: Iterator[bytes], lengths: np.ndarray, min_mapq: int
 ) -> tuple[np.ndarray, dict[str, int]]:
-    """The fragments after the header as sorted keys (`reads.keys`), and a tally of the records."""
+    """The fragments after the header as sorted keys (`data.keys`), and a tally of the records."""
     starts = chromosome_starts(lengths)
     tally = np.zeros(KEPT + 1, dtype=np.int64)
     keys, carry, in_order = allocate(FIRST_ROOM, np.int64), b"", True

@@ -9,13 +9,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-import deflate
 from isal import igzip, isal_zlib
 
 BLOCK_START = bytes.fromhex("1f8b08040000000000ff060042430200")
 END_OF_FILE = BLOCK_START + bytes.fromhex("1b0003000000000000000000")
 # What one block may hold, with room for data that grow when compressed.
-BLOCK_CONTENT = 0xFF00
 LARGEST_CONTENT = 0x10000
 HEAD = struct.Struct("<16sH")  # the start, then the block's size less one
 ANY_START = re.compile(re.escape(BLOCK_START[:4]) + b".{6}" + re.escape(BLOCK_START[10:]), re.DOTALL)
@@ -35,13 +33,6 @@ class Batch(NamedTuple):
     place: int  # in the stream
     blocks: memoryview  # whole ones
     content: int  # the bytes that they say they hold
-
-
-def compress(content: bytes | memoryview, level: int) -> bytes:
-    """One block."""
-    body = deflate.deflate_compress(content, level)
-    last_byte = struct.pack("<H", len(BLOCK_START) + len(body) + 9)
-    return b"".join([BLOCK_START, last_byte, body, TAIL.pack(deflate.crc32(content), len(content))])
 
 
 def is_blocked(data: bytes | memoryview, at: int = 0) -> bool:

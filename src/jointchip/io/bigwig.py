@@ -13,7 +13,8 @@ from typing import BinaryIO
 import deflate
 import numpy as np
 
-Runs = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, ends and values; in order and without overlap
+from jointchip.data.track import Runs, Track
+
 Bounds = tuple[int, int, int, int]  # first chromosome and base, last chromosome and end
 Block = tuple[Bounds, bytearray]
 
@@ -133,14 +134,11 @@ def _summaries_in(blocks: list[Block]) -> int:
     return (len(blocks) - len(last)) * _BLOCK_ITEMS + held // _SUMMARY.itemsize
 
 
-def write_bigwig(
-    runs_on: Callable[[str], Runs | None], lengths: Mapping[str, int], path: str | Path, threads: int = 1
-) -> None:
-    """`runs_on` is asked for one chromosome at a time, so that only compressed data pile up."""
-    lengths = dict(sorted(lengths.items()))
+def write_bigwig(track: Track, path: str | Path, threads: int = 1) -> None:
+    lengths = dict(sorted(track.lengths.items()))
 
     def encode(chrom: int, name: str) -> tuple[list[list[Block]], dict[str, np.ndarray]] | None:
-        runs = runs_on(name)
+        runs = track.runs_on(name)
         return _encode(chrom, runs) if runs and len(runs[0]) else None
 
     with ThreadPoolExecutor(threads) as pool:

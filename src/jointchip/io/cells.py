@@ -6,29 +6,29 @@ import numpy as np
 import polars as pl
 
 from jointchip.errors import InputError
-from jointchip.io.tables import LINE, looks_numeric
+from jointchip.io.tables import LINE, Table, looks_numeric
 from jointchip.limits import MAX_COORDINATE
 
 _MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
 _GROUPED = r"^-?[1-9]\d{0,2}([.,]\d{3})+$"
 
 
-def refuse(rows: pl.DataFrame, bad: pl.Series, column: str, path: str, remedy: str) -> NoReturn:
+def refuse(rows: pl.DataFrame, bad: pl.Series, column: str, table: Table, remedy: str) -> NoReturn:
     """Stops at the first row where `bad` holds."""
     row = rows.filter(bad).row(0, named=True)
     value = "an empty cell" if row[column] is None else repr(str(row[column])[:60])
-    raise InputError(f"{path}, line {row[LINE]}, column '{column}': {value} {remedy}")
+    raise InputError(f"{table.place(row[LINE])}, column '{column}': {value} {remedy}")
 
 
-def filled(rows: pl.DataFrame, column: str, path: str) -> pl.Series:
+def filled(rows: pl.DataFrame, column: str, table: Table) -> pl.Series:
     if rows[column].has_nulls():
         refuse(
-            rows, rows[column].is_null(), column, path, "is not allowed here. Fill it in or remove the row."
+            rows, rows[column].is_null(), column, table, "is not allowed here. Fill it in or remove the row."
         )
     return rows[column]
 
 
-def _parse(rows: pl.DataFrame, column: str, path: str) -> pl.Series:
+def _parse(rows: pl.DataFrame, column: str, table: Table) -> pl.Series:
     text = rows[column]
     values = text.cast(pl.Float64, strict=False)
     if values.null_count() == text.null_count():
@@ -42,14 +42,14 @@ def _parse(rows: pl.DataFrame, column: str, path: str) -> pl.Series:
     bad = values.is_null() & ~text.str.to_lowercase().is_in(_MISSING).fill_null(True)
     if bad.any():
         refuse(
-            rows, bad, column, path, "is not a plain number. Write it without units or thousands separators."
+            rows, bad, column, table, "is not a plain number. Write it without units or thousands separators."
         )
     return values
 
 
-def numbers(rows: pl.DataFrame, column: str, path: str) -> np.ndarray:
+def numbers(rows: pl.DataFrame, column: str, table: Table) -> np.ndarray:
     """Real numbers, with NaN for missing and infinite ones."""
-    values = _parse(rows, column, path).to_numpy()
+    values = _parse(rows, column, table).to_numpy()
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -62,7 +62,7 @@ def _ungrouped(text: pl.Series) -> pl.Series:
     return text
 
 
-def whole_numbers(rows: pl.DataFrame, column: str, path: str, *, missing: int | None = None) -> np.ndarray:
+def whole_numbers(rows: pl.DataFrame, column: str, table: Table, *, missing: int | None = None) -> np.ndarray:
     """Counts or coordinates. A missing one is an error unless `missing` stands in for it."""
     values = rows[column].cast(pl.Int64, strict=False)
     if values.has_nulls():
@@ -70,15 +70,15 @@ def whole_numbers(rows: pl.DataFrame, column: str, path: str, *, missing: int | 
         grouped = rows[column].str.contains(_GROUPED).fill_null(False)
         if grouped.any():
             remedy = "may be a fraction or have a thousands separator. Write whole numbers as plain digits."
-            refuse(rows, grouped, column, path, remedy)
-        values = _parse(rows, column, path).fill_nan(None)
+            refuse(rows, grouped, column, table, remedy)
+        values = _parse(rows, column, table).fill_nan(None)
     bad = ((values < 0) | (values > MAX_COORDINATE) | (values % 1 != 0)).fill_null(missing is None)
     if bad.any():
         refuse(
             rows,
             bad,
             column,
-            path,
+            table,
             f"is not a whole number from 0 to {MAX_COORDINATE:,}. Give the raw value.",
         )
     return values.fill_null(missing or 0).cast(pl.Int64).to_numpy()

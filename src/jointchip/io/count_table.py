@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import polars as pl
 from jointchip.errors import InputError
 from jointchip.io import cells
 from jointchip.io.results import unguarded
-from jointchip.io.tables import LINE, Table, key, locate
+from jointchip.io.tables import LINE, Source, Table, key, locate
 from jointchip.limits import MAX_GENES
 
 # HTSeq and STAR list the reads outside genes as if they were genes.
@@ -25,7 +25,7 @@ def _as_sample(cell: str) -> str:
     return PurePosixPath(cell).stem if re.search(r"\.(bam|sam|cram)$", cell) else cell
 
 
-def locate_counts(path: str | Path, samples: Sequence[str]) -> Table:
+def locate_counts(source: Source, samples: Sequence[str]) -> Table:
     """The table whose header names at least one of `samples`. Their columns get their exact names."""
 
     def names(row: Sequence[str]) -> list[str]:
@@ -33,7 +33,7 @@ def locate_counts(path: str | Path, samples: Sequence[str]) -> Table:
 
     wanted = {key(sample) for sample in samples}
     table = locate(
-        path,
+        source,
         f"a header with the sheet's sample names, such as '{samples[0]}'",
         is_header=lambda row: (
             len(row) > 1 and not row[0].startswith("# ") and not wanted.isdisjoint(map(key, names(row)))
@@ -51,7 +51,7 @@ def locate_counts(path: str | Path, samples: Sequence[str]) -> Table:
             continue
         if (other := owners.setdefault(at, sample)) != sample:
             raise InputError(
-                f"{path}, line {table.skip}: column '{header[at]}' could be sample '{other}' or '{sample}'. "
+                f"{table.place()}: column '{header[at]}' could be sample '{other}' or '{sample}'. "
                 "Spell it as in the sheet."
             )
     return dataclasses.replace(table, header=[owners.get(at, cell) for at, cell in enumerate(header)])
@@ -64,30 +64,28 @@ def read_counts(table: Table, samples: Sequence[str], covariates: Sequence[str])
     columns = {name: at for name, names in aliases.items() if (at := about.column(*names)) is not None}
     columns |= {sample: table.header.index(sample) for sample in samples}
     rows = table.read({"gene_id": _id_column(table, samples), **columns})
-    rows = rows.filter(~cells.filled(rows, "gene_id", table.path).str.contains(_SUMMARY_ROW))
+    rows = rows.filter(~cells.filled(rows, "gene_id", table).str.contains(_SUMMARY_ROW))
     if rows.height > MAX_GENES:
         raise InputError(
             f"{table.path}: {rows.height:,} genes, above the limit of {MAX_GENES:,}. Give fewer."
         )
     if (repeated := ~rows["gene_id"].is_first_distinct()).any():
-        cells.refuse(
-            rows, repeated, "gene_id", table.path, "stands in an earlier row too. Give each gene once."
-        )
+        cells.refuse(rows, repeated, "gene_id", table, "stands in an earlier row too. Give each gene once.")
     values = {"gene_id": unguarded(rows["gene_id"]).to_numpy()}
     for name in columns:
         if name in samples:
-            values[name] = _sample_counts(rows, name, table.path)
+            values[name] = _sample_counts(rows, name, table)
         elif name == "length":
             # A mean over transcripts, as RSEM writes it, has decimals; three of them might be thousands.
             whole = rows.with_columns(pl.col(name).str.replace(r"[.,](\d{1,2}|\d{4,})$", ""))
-            length = cells.whole_numbers(whole, name, table.path, missing=0)
+            length = cells.whole_numbers(whole, name, table, missing=0)
             values[name] = np.where(length > 0, length, np.nan)
         elif name in _TEXT_COLUMNS:
             text = unguarded(rows[name]).fill_null("")
             # featureCounts repeats the chromosome for every exon.
             values[name] = (text.str.replace(";.*", "") if name == "chrom" else text).to_numpy()
         else:
-            values[name] = cells.numbers(rows, name, table.path)
+            values[name] = cells.numbers(rows, name, table)
     return pd.DataFrame(values)
 
 
@@ -98,18 +96,16 @@ def _id_column(table: Table, samples: Sequence[str]) -> int:
     if at is None:
         at = int(is_numbered and bool(re.fullmatch(r"genes?|(\w+_)?id", key(table.header[1]))))
     if table.header[at] in samples:
-        raise InputError(
-            f"{table.path}, line {table.skip}: the first column holds a sample. Put the gene ids first."
-        )
+        raise InputError(f"{table.place()}: the first column holds a sample. Put the gene ids first.")
     return at
 
 
-def _sample_counts(rows: pl.DataFrame, sample: str, path: str) -> np.ndarray:
-    counts = cells.whole_numbers(rows, sample, path)
+def _sample_counts(rows: pl.DataFrame, sample: str, table: Table) -> np.ndarray:
+    counts = cells.whole_numbers(rows, sample, table)
     if not counts.any():
         raise InputError(
-            f"{path}, column '{sample}': every count is zero. Count it again or remove the sample."
+            f"{table.path}, column '{sample}': every count is zero. Count it again or remove the sample."
         )
     if 2 * counts[-1] == counts.sum() and re.search("total|sum", rows["gene_id"][-1], re.IGNORECASE):
-        raise InputError(f"{path}, line {rows[LINE][-1]}: this row is the sum of the others. Remove it.")
+        raise InputError(f"{table.place(rows[LINE][-1])}: this row is the sum of the others. Remove it.")
     return counts

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
+from jointchip.data.go import GoFiles, Ontology
 from jointchip.errors import InputError
-from jointchip.io.ontology import Ontology
+from jointchip.io.ontology import read_ontology
 from jointchip.io.tables import Table, key, locate
 from jointchip.io.text import blocks
 
@@ -125,7 +126,7 @@ def check_id_map(path: str | Path) -> None:
     _id_table(path)
 
 
-def read_id_map(path: str | Path) -> list[list[str | None]]:
+def _read_id_map(path: str | Path) -> list[list[str | None]]:
     table = _id_table(path)
     # A title can pass for a row, so the table is split as its last lines are.
     last = next(blocks(path, _CHECKED_CHARACTERS)).rstrip().rpartition("\n")[2]
@@ -186,7 +187,7 @@ def _some(taxa: set[str]) -> str:
     return ", ".join(sorted(taxa, key=int)[:_TAXA_SHOWN]) + (", ..." if len(taxa) > _TAXA_SHOWN else "")
 
 
-def read_annotations(path: str | Path, ontology: Ontology, taxon: int | str | None) -> pl.DataFrame:
+def _read_annotations(path: str | Path, ontology: Ontology, taxon: int | str | None) -> pl.DataFrame:
     """One row for each annotated gene, with the list of its terms that the ontology has."""
     layout = _layout(path)
     pieces = [pl.DataFrame(schema=dict.fromkeys(_FIELDS, pl.String))]
@@ -205,3 +206,23 @@ def read_annotations(path: str | Path, ontology: Ontology, taxon: int | str | No
             f"{path}: left out {lost:,} of {rows.height:,} annotations whose term is obsolete or unknown."
         )
     return known.group_by("id", "symbol", "synonyms").agg(pl.col("term").unique()).sort("id", "symbol")
+
+
+def read_go(
+    ontology: str | Path,
+    annotations: str | Path,
+    taxon: int | str | None = None,
+    id_map: str | Path | None = None,
+) -> GoFiles:
+    graph = read_ontology(ontology)
+    genes = _read_annotations(annotations, graph, taxon)
+    return GoFiles(
+        ontology=graph,
+        ids=genes["id"].to_list(),
+        symbols=genes["symbol"].to_list(),
+        synonyms=genes["synonyms"].to_list(),
+        terms=genes["term"].to_list(),
+        id_map=_read_id_map(id_map) if id_map else [],
+        annotations_name=str(annotations),
+        id_map_name=str(id_map) if id_map else None,
+    )

@@ -3,34 +3,42 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from jointchip.io import cells
-from jointchip.io.tables import Table, is_blank, locate, looks_numeric
+from jointchip.io.tables import Source, Table, is_blank, key, locate, looks_numeric
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
+
+_PLACE = ("chrom", "start", "end")
+_SITE_COLUMNS = (*_PLACE, "summit", "strength")
+_BED_SCORE, _SIGNAL, _PEAK = 4, 6, 9  # columns; a narrowPeak ends with its peak
 
 
 def is_bed_row(row: Sequence[str]) -> bool:
     return len(row) >= 3 and looks_numeric(row[1]) and looks_numeric(row[2])
 
 
-def coordinates(rows: pl.DataFrame, path: str, *, first_base: int = 0) -> pl.DataFrame:
+def coordinates(rows: pl.DataFrame, table: Table, *, first_base: int = 0) -> pl.DataFrame:
     """`rows` with `start` and `end` checked and made 0-based numbers."""
-    cells.filled(rows, "chrom", path)
-    start = cells.whole_numbers(rows, "start", path) - first_base
-    end = cells.whole_numbers(rows, "end", path)
+    cells.filled(rows, "chrom", table)
+    start = cells.whole_numbers(rows, "start", table) - first_base
+    end = cells.whole_numbers(rows, "end", table)
     if (end < start).any():
         cells.refuse(
-            rows, pl.Series(end < start), "end", path, "lies before the start. Swap or correct them."
+            rows, pl.Series(end < start), "end", table, "lies before the start. Swap or correct them."
         )
     return rows.with_columns(start=np.maximum(start, 0), end=end)
 
 
 def read_bed_columns(table: Table, **further: int) -> pl.DataFrame:
-    return coordinates(table.read({"chrom": 0, "start": 1, "end": 2, **further}), table.path)
+    return coordinates(table.read({"chrom": 0, "start": 1, "end": 2, **further}), table)
 
 
 def read_blacklist(path: str | Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -40,3 +48,36 @@ def read_blacklist(path: str | Path) -> tuple[np.ndarray, np.ndarray, np.ndarray
         return np.empty(0, object), np.empty(0, np.int64), np.empty(0, np.int64)
     rows = read_bed_columns(locate(path, "BED rows: chromosome, start, end", is_row=is_bed_row))
     return rows["chrom"].to_numpy(), rows["start"].to_numpy(), rows["end"].to_numpy()
+
+
+def read_sites(source: Source) -> "pd.DataFrame":
+    """`chrom`, `start`, `end`, `summit` (by default the middle) and `strength` (by default 0)."""
+    import pandas as pd
+
+    if is_blank(source):
+        return pd.DataFrame(columns=_SITE_COLUMNS)
+    table = locate(
+        source,
+        "BED rows, or the columns chrom, start and end",
+        is_header=lambda row: set(_PLACE) <= set(map(key, row)),
+        is_row=is_bed_row,
+    )
+    columns = {name: at for at, name in enumerate(_PLACE)}
+    if table.header:
+        columns = {name: at for name in _SITE_COLUMNS if (at := table.column(name)) is not None}
+    elif len(table.first_row) == _PEAK + 1:
+        columns |= {"strength": _SIGNAL, "peak": _PEAK}
+    elif len(table.first_row) > _BED_SCORE and looks_numeric(table.first_row[_BED_SCORE]):
+        columns["strength"] = _BED_SCORE
+    rows = coordinates(table.read(columns), table)
+    start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
+    summit = (start + end) // 2
+    for name, origin in (("summit", 0), ("peak", start)):
+        if name in columns:
+            given = cells.numbers(rows, name, table)
+            summit = np.where(given >= 0, origin + given, summit).astype(int)  # -1 means that there is none
+            if (outside := (summit < start) | (summit > end)).any():
+                cells.refuse(rows, pl.Series(outside), name, table, "lies outside its interval. Correct it.")
+    strength = cells.numbers(rows, "strength", table) if "strength" in columns else 0.0
+    values = rows["chrom"].to_numpy(), start, end, summit, strength
+    return pd.DataFrame(dict(zip(_SITE_COLUMNS, values, strict=True)))

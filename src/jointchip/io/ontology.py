@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from jointchip.data.go import Ontology
 from jointchip.errors import InputError
 from jointchip.io.text import blocks
 
@@ -16,13 +16,6 @@ _LINE = re.compile(
 # A value ends at an unescaped "!" or at modifiers such as {source="x"}.
 _AFTER_VALUE = re.compile(r"(\s\{[^{}]*=[^{}]*\}\s*)?((?<!\\)!.*)?$")
 _ESCAPED_SPACES = "Wnt"
-
-
-@dataclass(frozen=True)
-class Ontology:
-    terms: list[tuple[str, str, str]]  # id, name and namespace of the terms in use, sorted
-    edges: list[tuple[int, int]]  # parent and child, by is_a or part_of
-    positions: dict[str, list[int]]  # the terms that a current, alternative or obsolete id stands for
 
 
 def check_ontology(path: str | Path) -> None:

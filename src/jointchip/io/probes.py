@@ -68,7 +68,7 @@ def _ratio_columns(table: Table, taken: set[int], named: Sequence[str]) -> dict[
     for name in named:
         if (at := table.column(name)) is None or at in taken:
             remedy = suggestion(name, table.header) or " Correct the cell 'columns'."
-            raise InputError(f"{table.path}, line {table.skip}: there are no ratios named '{name}'.{remedy}")
+            raise InputError(f"{table.place()}: there are no ratios named '{name}'.{remedy}")
         ratios[name] = at
     if not named:
         first = dict(enumerate(table.first_row))
@@ -84,29 +84,29 @@ def _ratio_columns(table: Table, taken: set[int], named: Sequence[str]) -> dict[
             table.column(name)
         if len({tuple(_CHANNEL.findall(name)[:1]) for name in ratios} - {()}) > 1:
             raise InputError(
-                f"{table.path}, line {table.skip}: {', '.join(ratios)} look like dye channels, not replicates. "
+                f"{table.place()}: {', '.join(ratios)} look like dye channels, not replicates. "
                 "Give their ratios or, if they are ratios, name them in the sheet's column 'columns'."
             )
         if len(numeric) != 1:
             raise InputError(
-                f"{table.path}, line {table.skip}: cannot tell the ratios among {', '.join(table.header[:12])}. "
+                f"{table.place()}: cannot tell the ratios among {', '.join(table.header[:12])}. "
                 "Name them in the sheet's column 'columns'."
             )
     return ratios
 
 
 def _rows(located: ProbeTable) -> Iterator[pl.DataFrame]:
-    path = located.table.path
-    for rows in located.table.chunks(located.places | located.ratios):
+    table = located.table
+    for rows in table.chunks(located.places | located.ratios):
         if "locus" in located.places:  # 1-based; control spots have no locus
             parts = pl.col("locus").str.extract_groups(r"^(?<chrom>[^:]+):(?<start>\d+)-(?<end>\d+)$")
             yield coordinates(
-                rows.with_columns(parts).unnest("locus").drop_nulls("chrom"), path, first_base=1
+                rows.with_columns(parts).unnest("locus").drop_nulls("chrom"), table, first_base=1
             )
         elif "end" in located.places:
-            yield coordinates(rows, path)
+            yield coordinates(rows, table)
         else:  # a position is one base, counted from 1
-            yield coordinates(rows.with_columns(end="start"), path, first_base=1)
+            yield coordinates(rows.with_columns(end="start"), table, first_base=1)
 
 
 def read_probes(path: str | Path, columns: Sequence[str] = ()) -> Probes:
@@ -123,7 +123,7 @@ def read_probes(path: str | Path, columns: Sequence[str] = ()) -> Probes:
         for name in ("start", "end"):
             pieces[name].append(rows[name].to_numpy().astype(np.int32))
         for name in located.ratios:
-            pieces[name].append(cells.numbers(rows, name, str(path)).astype(np.float32))
+            pieces[name].append(cells.numbers(rows, name, located.table).astype(np.float32))
     if not codes:
         raise InputError(f"{path}: no probes below the header. Add them.")
     total, measured = np.float32(0), np.float32(0)

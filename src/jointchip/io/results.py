@@ -1,6 +1,5 @@
 """Result tables as tab-separated text."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -8,10 +7,6 @@ import polars as pl
 
 # A spreadsheet would run a cell that starts with one of these. An apostrophe in front keeps it text.
 _FORMULA_START = r"[=+\-@]"
-_TEXT_COLUMNS = (
-    r"^(gene_id|gene_name|gene_set|genes|chrom|nearest_gene.*|pattern|marked_in|bound_in|note|source|parameter|method"
-    r"|motif_id|motif_name|positions|term_id|term_name|namespace|repeats)$"
-)
 
 
 def _guarded(text: pl.Series) -> pl.Series:
@@ -38,18 +33,3 @@ def write_table(table: pd.DataFrame, path: str | Path, *, header: bool = True) -
             columns.append(_guarded(text).replace("", None))
     with Path(path).open("wb") as file:
         pl.DataFrame(columns).write_csv(file, separator="\t", include_header=header)
-
-
-def read_table(path: str | Path) -> pd.DataFrame:
-    """A table that `write_table` wrote, with all numbers as floats."""
-    with Path(path).open("rb") as file:
-        cells = pl.read_csv(file, separator="\t", infer_schema=False)
-    columns = {}
-    for column in cells:
-        if re.match(_TEXT_COLUMNS, column.name):
-            columns[column.name] = unguarded(column.fill_null("")).to_numpy()
-        else:
-            columns[column.name] = (
-                column == "true" if column.name == "differential" else column.cast(pl.Float64)
-            ).to_numpy()
-    return pd.DataFrame(columns)

@@ -2,20 +2,19 @@
 
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 
 from jointchip.errors import InputError
-from jointchip.io.tables import LINE, key, locate
+from jointchip.io.tables import LINE, Source, key, locate
 from jointchip.limits import MAX_SHEET_ROWS
 from jointchip.names import suggestion
 
 _NEEDED = ("sample", "cell_line", "antibody")
 
 
-def read_sheet(path: str | Path, columns: Sequence[str]) -> dict[int, dict[str, str]]:
-    """For each line number, the filled cells of those `columns` that the sheet has."""
+def read_sheet(source: Source, columns: Sequence[str]) -> dict[str, dict[str, str]]:
+    """For each row's place in messages, the filled cells of those `columns` that the sheet has."""
     table = locate(
-        path,
+        source,
         "a header with the columns sample, cell_line, antibody and file",
         is_header=lambda row: (
             len({*_NEEDED, "file"} & set(map(key, row))) >= 2 and not row[0].startswith("# ")
@@ -24,7 +23,7 @@ def read_sheet(path: str | Path, columns: Sequence[str]) -> dict[int, dict[str, 
     found = {name: at for name in columns if (at := table.column(name, name.replace("_", ""))) is not None}
     if "cell_line" not in found and table.column("fastq_1") is not None:
         raise InputError(
-            f"{path}: this is nf-core's sheet. Draft one from it with `jointchip init --nf-core`."
+            f"{table.path}: this is nf-core's sheet. Draft one from it with `jointchip init --nf-core`."
         )
     others = [cell for at, cell in enumerate(table.header) if at not in found.values()]
     for name in (name for name in columns if name not in found):
@@ -32,14 +31,14 @@ def read_sheet(path: str | Path, columns: Sequence[str]) -> dict[int, dict[str, 
         near = next((cell for cell in others if suggestion(cell, [name], cutoff=0.8)), None)
         if near or name in _NEEDED:
             remedy = f"Rename '{near}' if you mean it, or add it." if near else "Add it."
-            raise InputError(f"{path}, line {table.skip}: there is no column '{name}'. {remedy}")
+            raise InputError(f"{table.place()}: there is no column '{name}'. {remedy}")
     rows = table.read(found)
     if rows.height > MAX_SHEET_ROWS:
         raise InputError(
-            f"{path}: {rows.height:,} rows, above the limit of {MAX_SHEET_ROWS:,}. Split the study."
+            f"{table.path}: {rows.height:,} rows, above the limit of {MAX_SHEET_ROWS:,}. Split the study."
         )
     return {
-        row[LINE]: {name: _tidy(name, row[name]) for name in found if row[name]}
+        table.place(row[LINE]): {name: _tidy(name, row[name]) for name in found if row[name]}
         for row in rows.iter_rows(named=True)
     }
 

@@ -1,24 +1,45 @@
-"""Delimited tables as people save them. Every cell is read as text; `cells.py` makes numbers of it."""
+"""Delimited tables as people save them, and data frames. Cells are read as text; `cells.py` makes numbers."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from jointchip.errors import InputError
-from jointchip.io.text import Sieve, blocks
+from jointchip.io.text import blocks, utf8_blocks
+from jointchip.limits import MAX_TEXT_LINE
 from jointchip.progress import progress
 
-LINE = "line number"
+if TYPE_CHECKING:
+    import pandas as pd
+
+LINE = "line number"  # of a frame, the row's position
 _SEPARATORS = "\t,; "
 _SEARCHED_CHARACTERS = 2**20
 _SEARCHED_ROWS = 200
 _NOT_DATA = r"^(#|(track|browser)(\s|$))"
 _NOT_DATA_BELOW_HEADER = r"^(#|track\s.*=)"  # here the first cell may be any name
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A data frame in place of a file, and what to call it in messages."""
+
+    name: str
+    frame: "pd.DataFrame"
+
+
+Source = str | Path | Frame
+
+
+def name_of(source: Source) -> str:
+    return source.name if isinstance(source, Frame) else str(source)
 
 
 def looks_numeric(cell: str) -> bool:
@@ -40,6 +61,13 @@ class Table:
     skip: int  # lines before the first row of data
     header: list[str]  # empty if the table has none
     first_row: list[str]
+    frame: "pd.DataFrame | None" = field(default=None, compare=False, repr=False)  # in place of the file
+
+    def place(self, line: int | None = None) -> str:
+        """A row's place for messages, or by default the header's."""
+        if self.frame is not None:
+            return self.path if line is None else f"{self.path}.iloc[{line}]"
+        return f"{self.path}, line {self.skip if line is None else line}"
 
     def column(self, *names: str) -> int | None:
         """The position of the first of `names` that the header has."""
@@ -47,38 +75,43 @@ class Table:
             found = [i for i, cell in enumerate(self.header) if cell == name]
             found = found or [i for i, cell in enumerate(self.header) if key(cell) == key(name)]
             if len(found) > 1:
-                raise InputError(
-                    f"{self.path}, line {self.skip}: two columns are named '{name}'. Rename one."
-                )
+                raise InputError(f"{self.place()}: two columns are named '{name}'. Rename one.")
             if found:
                 return found[0]
         return None
 
     def chunks(
-        self, columns: dict[str, int], *, quoted: bool = True, sieve: Sieve | None = None
+        self, columns: dict[str, int], *, quoted: bool = True, needless: pl.Expr | None = None
     ) -> Iterator[pl.DataFrame]:
-        """The rows that hold data, in pieces: the chosen columns, trimmed and null where empty, and LINE."""
+        """The rows that hold data, in pieces: the chosen columns, trimmed and null where empty, and LINE.
+
+        Rows that are `needless`, judged by their untrimmed cells, are dropped before any other work.
+        """
         # One column more than the header has, to see cells that have slipped to the right.
         width = max(len(self.header), max(columns.values()) + 1) + 1
         wanted = sorted({0, *columns.values(), *([width - 1] if self.header else [])})
-        lines_before, skip = 0, self.skip
-        not_data = _NOT_DATA_BELOW_HEADER if self.header else _NOT_DATA
-        for block in blocks(self.path, sieve=sieve):
-            if skip:
-                block, lines_before, skip = "".join(block.split("\n", skip)[skip:]), skip, 0
-            if not block:
-                continue
-            cells = self._split(block, width, wanted, quoted).with_row_index(LINE, lines_before + 1)
-            lines_before += len(cells)
-            progress("%.1f million lines of %s read", lines_before / 1e6, self.path)
-            is_data = pl.any_horizontal(pl.exclude(LINE).is_not_null())
-            cells = cells.filter(is_data & ~pl.col("0").str.contains(not_data).fill_null(False))
+        named = [pl.col(str(at)).alias(name) for name, at in columns.items()]
+        trimmed = pl.exclude(LINE).str.strip_chars()
+        if not quoted:  # a spreadsheet may have added them all the same
+            trimmed = trimmed.str.strip_chars('"')
+        is_data = pl.any_horizontal(pl.exclude(LINE).is_not_null())
+        if self.frame is None:
+            not_data = _NOT_DATA_BELOW_HEADER if self.header else _NOT_DATA
+            is_data &= ~pl.col("0").str.contains(not_data).fill_null(False)
+            pieces = self._file_cells(wanted, quoted)
+        else:
+            pieces = iter([_frame_cells(self.frame, wanted).with_row_index(LINE)])
+        for cells in pieces:
+            if needless is not None:
+                cells = cells.remove(cells.select(named).select(needless).to_series())
+            tidied = cells.lazy().with_columns(trimmed).with_columns(pl.exclude(LINE).replace("", None))
+            cells = tidied.collect().filter(is_data)
             if self.header and (extra := cells.drop_nulls(str(width - 1))).height:
                 raise InputError(
-                    f"{self.path}, line {extra[LINE][0]}: more cells than the header has names. "
+                    f"{self.place(extra[LINE][0])}: more cells than the header has names. "
                     f"Put quotes around a cell that contains {self.separator!r}."
                 )
-            yield cells.select(LINE, *(pl.col(str(i)).alias(name) for name, i in columns.items()))
+            yield cells.select(LINE, *named)
 
     def read(self, columns: dict[str, int], *, quoted: bool = True) -> pl.DataFrame:
         """All of `chunks` in one frame, which must have a row."""
@@ -87,31 +120,52 @@ class Table:
             raise InputError(f"{self.path}: no rows below the header. Add them.")
         return pl.concat(pieces)
 
-    def _split(self, block: str, width: int, wanted: list[int], quoted: bool) -> pl.DataFrame:
-        if self.separator == " ":
-            block = re.sub(r"(?m)^ ", "", re.sub(r"[ \t]+", " ", block))
-        # Only a mark at a cell's start quotes. The reader would let one inside, as in 5", swallow rows.
-        has_quotes = quoted and '"' in block and re.search(f'(?m)(^|{self.separator}) *"', block)
-        if has_quotes and ' "' in block:
-            block = re.sub(f'(?m)(^|{self.separator}) +"', r'\1"', block)
+    def _file_cells(self, wanted: list[int], quoted: bool) -> Iterator[pl.DataFrame]:
+        lines_before, skip = 0, self.skip
+        for block in utf8_blocks(self.path):
+            if skip:
+                block, lines_before, skip = b"".join(block.split(b"\n", skip)[skip:]), skip, 0
+            if self.separator == " ":
+                block = re.sub(rb"(?m)^ ", b"", re.sub(rb"[ \t]+", b" ", block))
+            split = self._split_quoted if quoted and b'"' in block else self._split_plain
+            cells = split(block, wanted)
+            yield cells.with_row_index(LINE, lines_before + 1)
+            lines_before += len(cells)
+            progress("%.1f million lines of %s read", lines_before / 1e6, self.path)
+
+    def _split_plain(self, block: bytes, wanted: list[int]) -> pl.DataFrame:
+        width = max(wanted) + 1
         # The reader takes its width from the first row, so a row of the full width goes in front.
-        data = (self.separator * (width - 1) + "\n" + block).encode()
+        return pl.read_csv(
+            (self.separator * (width - 1) + "\n").encode() + block,
+            has_header=False,
+            separator=self.separator,
+            quote_char=None,
+            schema={str(i): pl.String for i in range(width)},
+            columns=wanted,
+            truncate_ragged_lines=True,
+        ).slice(1)
+
+    def _split_quoted(self, block: bytes, wanted: list[int]) -> pl.DataFrame:
+        # Unlike polars, csv takes a mark inside a cell, as in 5", for text, and finds one after a space.
+        csv.field_size_limit(MAX_TEXT_LINE)
+        rows = csv.reader(
+            io.StringIO(block.decode()), delimiter=self.separator, skipinitialspace=True, strict=True
+        )
         try:
-            cells = pl.read_csv(
-                data,
-                has_header=False,
-                separator=self.separator,
-                quote_char='"' if has_quotes else None,
-                schema={str(i): pl.String for i in range(width)},
-                columns=wanted,
-                truncate_ragged_lines=True,
-            )
-        except pl.exceptions.PolarsError:
+            cells = [tuple([row[at] if at < len(row) else "" for at in wanted]) for row in rows]
+        except csv.Error:
             raise InputError(f"{self.path}: a quotation mark is not closed. Close or remove it.") from None
-        trimmed = pl.all().str.strip_chars()
-        if not quoted:  # a spreadsheet may have added them all the same
-            trimmed = trimmed.str.strip_chars('"')
-        return cells.slice(1).lazy().select(trimmed).select(pl.all().replace("", None)).collect()
+        return pl.DataFrame(cells, {str(at): pl.String for at in wanted}, orient="row")
+
+
+def _frame_cells(frame: "pd.DataFrame", wanted: Sequence[int]) -> pl.DataFrame:
+    def text(at: int) -> list[str]:
+        if at >= frame.shape[1]:
+            return [""] * len(frame)
+        return frame.iloc[:, at].astype("string").fillna("").tolist()
+
+    return pl.DataFrame(pl.Series(str(at), text(at), pl.String) for at in wanted)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -145,21 +199,30 @@ def _is_faulty_row(line: str, separator: str, row: Sequence[str]) -> bool:
     return any(looks_numeric(own) and looks_numeric(other) for own, other in zip(cells, row, strict=True))
 
 
-def is_blank(path: str | Path) -> bool:
-    """Whether the file holds nothing but comments and track lines."""
-    lines = (line for block in blocks(path, _SEARCHED_CHARACTERS) for line in block.split("\n"))
+def is_blank(source: Source) -> bool:
+    """Whether a frame has no rows, or a file nothing but comments and track lines."""
+    if isinstance(source, Frame):
+        return len(source.frame) == 0
+    lines = (line for block in blocks(source, _SEARCHED_CHARACTERS) for line in block.split("\n"))
     return all(re.match(_NOT_DATA, line) or not line.strip(_SEPARATORS) for line in lines)
 
 
 def locate(
-    path: str | Path,
+    source: Source,
     expected: str,
     *,
     is_header: Callable[[Sequence[str]], bool] = lambda cells: False,
     is_row: Callable[[Sequence[str]], bool] = lambda cells: False,
 ) -> Table:
     """Finds the first line that is a header or, in a table without one, a row of data."""
-    lines = next(blocks(path, _SEARCHED_CHARACTERS), "").split("\n")
+    if isinstance(source, Frame):
+        names = [str(name).strip() for name in source.frame.columns]
+        first_row = source.frame.head(1).astype("string").fillna("").to_numpy().ravel().tolist()
+        is_named = bool(names) and is_header(names)
+        if not is_named and not is_row(first_row):
+            raise InputError(f"{source.name}: expected {expected}. Its columns are {names[:12]}.")
+        return Table(source.name, "\t", 0, names if is_named else [], first_row, source.frame)
+    lines = next(blocks(source, _SEARCHED_CHARACTERS), "").split("\n")
     filled = [(number, line) for number, line in enumerate(lines) if line.strip(_SEPARATORS)]
     searched = 0
     for at, (number, line) in enumerate(filled):
@@ -167,13 +230,13 @@ def locate(
         for separator, cells in _splits(line):
             if is_header(cells):
                 below = _cells(filled[at + 1][1], separator) if at + 1 < len(filled) else []
-                return Table(str(path), separator, number + 1, cells, below)
+                return Table(str(source), separator, number + 1, cells, below)
             if not is_comment and is_row(cells):
                 faulty = (above for above, text in filled[:at] if _is_faulty_row(text, separator, cells))
-                return Table(str(path), separator, next(faulty, number), [], cells)
+                return Table(str(source), separator, next(faulty, number), [], cells)
         searched += not is_comment
         if searched > _SEARCHED_ROWS:
             break
     start = next((line for _, line in filled if not line.startswith("#")), None)
     found = f"It starts with {start[:120]!r}" if start else "It is empty"
-    raise InputError(f"{path}: expected {expected}. {found}.")
+    raise InputError(f"{source}: expected {expected}. {found}.")

@@ -1,29 +1,20 @@
 """Text files, compressed or not, in the encodings that editors and spreadsheets write."""
 
-import io
+import codecs
 import lzma
-import math
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-import charset_normalizer
 from isal import isal_zlib
 from xopen import xopen
 
 from jointchip.errors import InputError
 from jointchip.limits import MAX_TEXT_LINE
 
-# The first that fits counts. The library's own ranking takes γH2AX in UTF-8 for Windows text.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_NOT_ASCII = bytes(range(128, 256))
-_SAMPLE_BYTES = 2**20
-BLOCK_CHARACTERS = MAX_TEXT_LINE  # so that only a block's last line can be too long
-Sieve = Callable[
-    [memoryview], int
-]  # shortens a stretch of a file's bytes in place, and returns its new length
+_ENCODINGS = {"cp1252", "utf-8", "utf-8-sig", "utf-16"}
+_BLOCK_BYTES = MAX_TEXT_LINE  # so that only a block's last line can be too long
 
 
 @contextmanager
@@ -39,37 +30,57 @@ def reading(path: str | Path) -> Iterator[None]:
         raise InputError(f"{path}: truncated or damaged ({error}). Copy or download it again.") from None
 
 
-class _Sieved(io.RawIOBase):
-    def __init__(self, file: Any, sieve: Sieve) -> None:
-        self._file, self._sieve = file, sieve
+def _decoder(sample: bytes) -> codecs.IncrementalDecoder:
+    import chardet  # most files are ASCII, and need not wait for it
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        piece = memoryview(buffer)[:_SAMPLE_BYTES]  # stays in the processor's cache
-        return self._sieve(piece[: self._file.readinto(piece)])
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"]
+    if encoding is None:
+        raise UnicodeError
+    return codecs.getincrementaldecoder(encoding)()
 
 
-def blocks(path: str | Path, size: int = BLOCK_CHARACTERS, sieve: Sieve | None = None) -> Iterator[str]:
-    """The file's text in pieces of whole lines, with line ends as \\n."""
-    with reading(path):
-        with xopen(path, "rb", threads=0) as raw:
-            sample = raw.read(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:  # it may end inside a character
-            sample = sample.rstrip(_NOT_ASCII)
-        fits = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-        guess = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-        if guess is None:
-            raise UnicodeError
-        with xopen(path, "rb", threads=0) as raw:
-            text = io.TextIOWrapper(io.BufferedReader(_Sieved(raw, sieve)) if sieve else raw, guess.encoding)
-            while block := text.read(size):
-                rest = text.readline(MAX_TEXT_LINE + 1)
-                if len(block) - block.rfind("\n") - 1 + len(rest) > MAX_TEXT_LINE:
-                    raise InputError(
-                        f"{path}: a line is longer than {MAX_TEXT_LINE:,} characters. Check the file."
-                    )
-                if "\0" in block:
-                    raise UnicodeError
-                yield (block + rest).removeprefix("\ufeff")
+def _as_utf8(path: str | Path, size: int) -> Iterator[bytes]:
+    """The file in pieces. The first that is not ASCII shows the encoding, however late it comes."""
+    decoder = None
+    with reading(path), xopen(path, "rb", threads=0) as file:
+        while piece := file.read(size):
+            if decoder is None and not piece.isascii():
+                # A sample must not end inside a character, nor seem to, as a last é in Windows-1252 does.
+                rest = file.readline(size)
+                decoder = _decoder(piece + (rest or b"\n\n"))
+                piece += rest
+            piece = decoder.decode(piece).encode() if decoder else piece
+            if b"\0" in piece:
+                raise UnicodeError
+            yield piece
+        if decoder:
+            decoder.decode(b"", final=True)
+
+
+def utf8_blocks(path: str | Path, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
+    """The file as UTF-8 in pieces of whole lines, with line ends as \\n."""
+    block, after_return = b"", False
+    for piece in _as_utf8(path, size):
+        if after_return:  # the two halves of one line end
+            piece = piece.removeprefix(b"\n")
+        after_return = piece.endswith(b"\r")
+        if b"\r" in piece:
+            piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not block:
+            block = piece
+            continue
+        # This piece's start completes the last line of the block before it.
+        rest, line_end, further = piece.partition(b"\n")
+        if len(block) - block.rfind(b"\n") - 1 + len(rest) > MAX_TEXT_LINE:
+            raise InputError(f"{path}: a line is longer than {MAX_TEXT_LINE:,} characters. Check the file.")
+        block += rest + line_end
+        if line_end:
+            yield block
+            block = further
+    if block:
+        yield block
+
+
+def blocks(path: str | Path, size: int = _BLOCK_BYTES) -> Iterator[str]:
+    """The same pieces as text."""
+    return (block.decode() for block in utf8_blocks(path, size))

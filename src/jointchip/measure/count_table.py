@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,11 @@ log = logging.getLogger(__name__)
 
 ABSENT = -1  # the count of a gene whose chromosome an alignment file does not list
 GENE_COLUMNS = ["gene_id", "gene_name", "length", "gc", "chrom"]
+
+
+class LibraryCounts(NamedTuple):
+    counts: np.ndarray  # one a gene
+    stats: dict[str, int | float | str]  # what became of its reads
 
 
 def from_libraries(genes: pd.DataFrame, counts: Mapping[str, np.ndarray]) -> pd.DataFrame:

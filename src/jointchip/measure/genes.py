@@ -1,20 +1,30 @@
-"""From a table of counts and a design to a joint fit."""
+"""From a table of counts and a design to measurements."""
 
-import importlib
 import logging
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from jointchip.errors import InputError
-from jointchip.measure.measurements import GeneData, JointFit
+from jointchip.measure.count_table import GENE_COLUMNS
+from jointchip.measure.measurements import Measurements
 from jointchip.names import suggestion
 
 log = logging.getLogger(__name__)
 
 DEFAULT_COVARIATES = ("length", "gc")
+MIN_GENES = 50
+
+
+class ChipLibrary(Protocol):
+    @property
+    def sample(self) -> str: ...
+    @property
+    def cell_line(self) -> str: ...
+    @property
+    def controls(self) -> Sequence[str]: ...
 
 
 def _covariates(counts: pd.DataFrame, names: Sequence[str] | None, region: str) -> dict[str, np.ndarray]:
@@ -38,25 +48,40 @@ def _covariates(counts: pd.DataFrame, names: Sequence[str] | None, region: str) 
     return covariates
 
 
-def gene_data(
-    counts: pd.DataFrame, design: Sequence[Mapping[str, Any]], settings: Mapping[str, Any]
-) -> GeneData:
-    """`design` has one entry a ChIP library: `sample`, `cell_line` and its `controls`."""
-    libraries = [row["sample"] for row in design]
-    lines = list(dict.fromkeys(row["cell_line"] for row in design))
-    controls = list(dict.fromkeys(name for row in design for name in row["controls"]))
-    return GeneData(
-        counts=counts[libraries].to_numpy(np.int64),
-        libraries=libraries,
+def _check(counts: pd.DataFrame, design: Sequence[ChipLibrary]) -> None:
+    """Refuses counts that no model can learn from."""
+    if len(counts) < MIN_GENES:
+        raise InputError(
+            f"Only {len(counts)} genes were counted, and the model needs at least {MIN_GENES} to learn "
+            "the background. Give all genes, and name those you care about in genes.of_interest."
+        )
+    remedy = "has no reads in any gene. Check its counts, or remove it."
+    for library in design:
+        if not counts[library.sample].any():
+            raise InputError(f"Sample {library.sample} {remedy}")
+        if library.controls and not counts[list(library.controls)].any(axis=None):
+            raise InputError(f"The control of {library.sample} {remedy}")
+
+
+def measure_genes(
+    counts: pd.DataFrame, design: Sequence[ChipLibrary], covariates: Sequence[str] | None, region: str
+) -> Measurements:
+    """Without a list of `covariates`, the default ones that `counts` has are taken."""
+    predictors = _covariates(counts, covariates, region)
+    _check(counts, design)
+    samples = [library.sample for library in design]
+    lines = list(dict.fromkeys(library.cell_line for library in design))
+    controls = list(dict.fromkeys(name for library in design for name in library.controls))
+    return Measurements(
+        units=counts.filter(list(dict.fromkeys([*GENE_COLUMNS, *predictors]))).reset_index(drop=True),
+        samples=samples,
         lines=lines,
-        line_of=np.array([lines.index(row["cell_line"]) for row in design]),
+        line_of=np.array([lines.index(library.cell_line) for library in design]),
+        values=counts[samples].to_numpy(np.int64),
+        background=None,
+        measured=np.ones((len(counts), len(samples)), bool),
         controls=counts[controls].to_numpy(np.int64),
-        controls_of=np.array([[name in row["controls"] for name in controls] for row in design], dtype=bool),
-        covariates=_covariates(counts, settings["covariates"], settings["region"]),
-        chromosome=counts["chrom"].to_numpy(object, na_value="") if "chrom" in counts else None,
+        control_samples=controls,
+        controls_of=np.array([[name in library.controls for name in controls] for library in design], bool),
+        covariates=predictors,
     )
-
-
-def fit_genes(data: GeneData, model: str) -> JointFit:
-    """Each model is a package of that name with a function `fit`."""
-    return importlib.import_module(f"jointchip.states.{model.replace('correlated', 'counts')}").fit(data)

@@ -1,51 +1,66 @@
-"""What every gene model takes and returns."""
+"""What every joint model takes: U units (genes or sites) in L ChIP libraries of K cell lines, and C controls."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from jointchip.calls import Posteriors
-from jointchip.errors import InputError
 
-MIN_GENES = 50
+class SiteDetails(NamedTuple):
+    """What only sites have. An array counts as a library, and has no rings."""
+
+    own_posterior: np.ndarray  # U × K, from each line's own fit; 0 where it has no candidate
+    own_qvalue: np.ndarray  # U, the lowest in any line
+    rings: np.ndarray  # U × L × rings: the fragment centres, from the summit outwards
+    widths: np.ndarray  # U × L × rings: each ring's share of the bases
+    variance: np.ndarray  # U × L, of an array's ratio where nothing is bound; NaN for reads
+    shape: np.ndarray  # L × rings, the relative density of a site's own fragments
+    is_array: np.ndarray  # L
+
+    def of_units(self, rows: np.ndarray) -> "SiteDetails":
+        by_site = ("own_posterior", "own_qvalue", "rings", "widths", "variance")
+        return self._replace(**{name: getattr(self, name)[rows] for name in by_site})
 
 
 @dataclass(frozen=True)
-class GeneData:
-    """Counts of one antibody: G genes, L ChIP libraries of K cell lines, and C control libraries."""
+class Measurements:
+    """Of one antibody."""
 
-    counts: np.ndarray  # G × L
-    libraries: list[str]
+    units: pd.DataFrame  # a row a unit: the leading columns of calls.tsv, and whatever else describes it
+    samples: list[str]
     lines: list[str]
     line_of: np.ndarray  # L indices into `lines`
-    controls: np.ndarray  # G × C; C may be 0
+    values: np.ndarray  # U × L counts, or an array's log2 ratios
+    background: np.ndarray | None  # U × L, expected without a mark; None if the model has to learn it
+    measured: np.ndarray  # U × L; where false, the value and its background mean nothing
+    controls: np.ndarray  # U × C counts; C may be 0
+    control_samples: list[str]
     controls_of: np.ndarray  # L × C, true where the control serves the library
-    covariates: dict[str, np.ndarray] = field(default_factory=dict)  # finite; `length` is in bases
-    chromosome: np.ndarray | None = None  # G names, where known
+    covariates: dict[str, np.ndarray]  # finite; `length` is in bases
+    sites: SiteDetails | None = None
 
-    def check(self) -> None:
-        """Refuses counts that no model can learn from."""
-        if len(self.counts) < MIN_GENES:
-            raise InputError(
-                f"Only {len(self.counts)} genes were counted, and the model needs at least {MIN_GENES} to learn "
-                "the background. Give all genes, and name those you care about in genes.of_interest."
-            )
-        for name, counts, serving in zip(self.libraries, self.counts.T, self.controls_of, strict=True):
-            if not counts.any():
-                raise InputError(f"Sample {name} has no reads in any gene. Check its counts, or remove it.")
-            if serving.any() and not self.controls[:, serving].any():
-                raise InputError(
-                    f"The control of {name} has no reads in any gene. Check its counts, or remove it."
-                )
+    @property
+    def membership(self) -> np.ndarray:
+        """L × K, true where the library is of the line."""
+        return self.line_of[:, None] == np.arange(len(self.lines))
 
+    @property
+    def is_array(self) -> np.ndarray:
+        return self.sites.is_array if self.sites else np.zeros(len(self.samples), bool)
 
-@dataclass(frozen=True)
-class JointFit(Posteriors):
-    """The genes' posteriors, and what the model learnt on the way."""
+    def counts_by_sample(self) -> dict[str, np.ndarray]:
+        """Of the ChIP libraries, then the controls."""
+        return dict(zip(self.samples + self.control_samples, [*self.values.T, *self.controls.T], strict=True))
 
-    patterns: pd.DataFrame  # `pattern` (such as "0110"), `prior`, `expected_genes`; most common first
-    fits: pd.DataFrame  # fitted parameters, `iterations` and `converged`
-    libraries: pd.DataFrame  # one row a ChIP library: `sample`, `separation`, `status`, `note`
-    unmarked_mean: np.ndarray  # G × L, a library's expected count if unmarked
-    marked_mean: np.ndarray  # G × L, and if marked
+    def of_units(self, rows: np.ndarray) -> "Measurements":
+        return replace(
+            self,
+            units=self.units.iloc[rows],
+            values=self.values[rows],
+            background=None if self.background is None else self.background[rows],
+            measured=self.measured[rows],
+            controls=self.controls[rows],
+            covariates={name: values[rows] for name, values in self.covariates.items()},
+            sites=self.sites.of_units(rows) if self.sites else None,
+        )

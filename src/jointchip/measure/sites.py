@@ -1,16 +1,18 @@
 """What each source shows at each site of the union, whether or not its line called the site."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
+from jointchip.measure.measurements import Measurements, SiteDetails
 from jointchip.reads.fragment_length import centres, estimate_fragment_length
 from jointchip.sites.data import LineData
 from jointchip.units.nearest import by_chromosome
+from jointchip.units.union import Union
 
 _FLANK = 5000  # bases on each side that give the local background
 _PEAK_REACH = 400  # bases around any site that are no background
@@ -22,31 +24,15 @@ _FLAT_READS = 20  # keep that shape flat in a library that shows no peaks
 _SILENT = 20  # a gap between reads in which this many are due was not sequenced
 
 
-@dataclass(frozen=True)
-class Reads:
-    rings: np.ndarray  # sites × rings: the fragment centres, from the summit outwards
-    background: np.ndarray  # of all rings together; NaN where the library has no coverage
-    widths: np.ndarray  # sites × rings: each ring's share of the bases
-    shape: np.ndarray  # for each ring, the relative density of a site's own fragments
-    controlled: bool = False
+class _Column(NamedTuple):
+    """One source's part of `Measurements` and `SiteDetails`."""
 
-    @property
-    def count(self) -> np.ndarray:
-        return self.rings.sum(axis=1)
-
-    def at(self, sites: np.ndarray) -> "Reads":
-        return replace(
-            self, rings=self.rings[sites], background=self.background[sites], widths=self.widths[sites]
-        )
-
-
-@dataclass(frozen=True)
-class Ratios:
-    mean: np.ndarray  # of the probes near the summit; NaN where there are none
-    variance: np.ndarray  # of that mean where nothing is bound
-
-    def at(self, sites: np.ndarray) -> "Ratios":
-        return Ratios(self.mean[sites], self.variance[sites])
+    values: np.ndarray
+    background: np.ndarray  # NaN where the source has no coverage or no probes
+    variance: np.ndarray
+    rings: np.ndarray
+    widths: np.ndarray
+    shape: np.ndarray
 
 
 def _own_stretch(summit: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
@@ -72,7 +58,7 @@ def _covered(at: np.ndarray, summit: np.ndarray, length: int) -> np.ndarray:
     return gaps[np.searchsorted(at, summit.astype(at.dtype))] <= max(_SILENT * usual, 2 * _FLANK)
 
 
-def _reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int) -> Reads:
+def _reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int) -> _Column:
     (rings, widths), background = np.zeros((2, len(sites), _RINGS)), np.full(len(sites), np.nan)
     reaches = np.linspace(0, np.clip(fragment_length // 2, 30, 150), _RINGS + 1).astype(int)
     summits = sites["summit"].to_numpy(np.int64)
@@ -101,10 +87,11 @@ def _reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int) -> 
         covered = _covered(at, summit, library.lengths[chrom])
         background[rows] = np.where(covered, np.maximum(widths[rows].sum(axis=1), 1) * rate, np.nan)
     widths /= widths.sum(axis=1, keepdims=True) + 1e-9
-    return Reads(rings, background, widths, _peak_shape(rings, background[:, None] * widths))
+    shape = _peak_shape(rings, background[:, None] * widths)
+    return _Column(rings.sum(axis=1), background, np.full(len(sites), np.nan), rings, widths, shape)
 
 
-def _ratios_at(sites: pd.DataFrame, array: Probes) -> Ratios:
+def _ratios_at(sites: pd.DataFrame, array: Probes) -> _Column:
     total, probes = np.zeros(len(sites)), np.zeros(len(sites))
     summits, level = (
         sites["summit"].to_numpy(np.int64),
@@ -123,17 +110,63 @@ def _ratios_at(sites: pd.DataFrame, array: Probes) -> Ratios:
     means = array.value[: min(len(array.value), 2_000_000) // run * run].reshape(-1, run).mean(axis=1)
     variance = run * (1.4826 * np.median(abs(means - np.median(means))) + 1e-6) ** 2
     probes = np.where(probes > 0, probes, np.nan)
-    return Ratios(total / probes, variance / probes)
+    background, no_rings = np.where(probes > 0, 0, np.nan), np.zeros((len(sites), _RINGS))
+    return _Column(total / probes, background, variance / probes, no_rings, no_rings, np.ones(_RINGS))
 
 
-def measure(sites: pd.DataFrame, data: LineData) -> Iterator[Reads | Ratios]:
+def _raised_by(controls: list[_Column], reads: _Column) -> _Column:
+    seen = sum(control.values for control in controls)
+    expected = sum(np.nan_to_num(control.background) for control in controls)
+    factor = np.maximum((seen + _CONTROL_PRIOR) / (expected + _CONTROL_PRIOR), 1)
+    return reads._replace(background=reads.background * factor)
+
+
+class _Source(NamedTuple):
+    sample: str
+    column: _Column
+    controls: dict[str, np.ndarray]  # their counts over the same stretches
+    is_array: bool
+
+
+def _sources(sites: pd.DataFrame, data: LineData) -> Iterator[_Source]:
     for sample, library in data.reads.items():
         length = estimate_fragment_length(library)
-        reads = _reads_at(sites, library, length)
-        controls = [_reads_at(sites, data.controls[name], length) for name in data.controls_of[sample]]
-        seen = sum(control.count for control in controls)
-        expected = sum(np.nan_to_num(control.background) for control in controls)
-        factor = np.maximum((seen + _CONTROL_PRIOR) / (expected + _CONTROL_PRIOR), 1)
-        yield replace(reads, background=reads.background * factor, controlled=bool(controls))
-    for array in data.arrays.values():
-        yield _ratios_at(sites, array)
+        controls = {name: _reads_at(sites, data.controls[name], length) for name in data.controls_of[sample]}
+        column = _raised_by(list(controls.values()), _reads_at(sites, library, length))
+        yield _Source(sample, column, {name: control.values for name, control in controls.items()}, False)
+    for sample, array in data.arrays.items():
+        yield _Source(sample, _ratios_at(sites, array), {}, True)
+
+
+def measure_sites(union: Union, lines: Iterable[tuple[str, LineData]]) -> Measurements:
+    """`lines` are in the union's order. Only one at a time is held in memory."""
+    by_line = {}
+    for name, data in lines:
+        by_line[name] = list(_sources(union.sites, data))
+        del data  # before the next line is read
+    sources = [source for own in by_line.values() for source in own]
+    controls = {name: counts for source in sources for name, counts in source.controls.items()}
+    columns = (source.column for source in sources)
+    every = _Column(*(np.stack(parts, axis=1) for parts in zip(*columns, strict=True)))
+    return Measurements(
+        units=union.sites,
+        samples=[source.sample for source in sources],
+        lines=list(by_line),
+        line_of=np.repeat(np.arange(len(by_line)), [len(own) for own in by_line.values()]),
+        values=every.values,
+        background=every.background,
+        measured=~np.isnan(every.background),
+        controls=np.reshape(list(controls.values()), (len(controls), len(union.sites))).T,
+        control_samples=list(controls),
+        controls_of=np.array([[name in source.controls for name in controls] for source in sources], bool),
+        covariates={},
+        sites=SiteDetails(
+            own_posterior=union.posterior,
+            own_qvalue=union.qvalue,
+            rings=every.rings,
+            widths=every.widths,
+            variance=every.variance,
+            shape=every.shape.T,
+            is_array=np.array([source.is_array for source in sources]),
+        ),
+    )

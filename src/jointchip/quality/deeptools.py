@@ -1,17 +1,18 @@
 """Runs deepTools' programs."""
 
+import logging
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from jointchip.errors import InputError
+
+log = logging.getLogger(__name__)
+
 # Read by matplotlib from the working folder. Users' names stay text, and every run gives the same ids.
 _MATPLOTLIBRC = "text.parse_math: False\nsvg.fonttype: none\nsvg.hashsalt: jointchip\n"
-
-
-class NoPlot(Exception):
-    """Why a plot cannot be drawn, as a sentence."""
 
 
 def run_deeptools(program: str, arguments: str, folder: Path, *names: str) -> None:
@@ -20,7 +21,7 @@ def run_deeptools(program: str, arguments: str, folder: Path, *names: str) -> No
         program, path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     )
     if found is None:
-        raise NoPlot(f"deepTools' {program} is not installed. Install deeptools, or set `qc: false`.")
+        raise InputError(f"deepTools' {program} is not installed. Install deeptools, or set `qc: false`.")
     (folder / "matplotlibrc").write_text(_MATPLOTLIBRC)
     done = subprocess.run(
         [found, *arguments.split(), *names],
@@ -32,6 +33,8 @@ def run_deeptools(program: str, arguments: str, folder: Path, *names: str) -> No
         errors="replace",
     )
     if done.returncode:
-        failure = NoPlot(f"deepTools' {program} failed with status {done.returncode}.")
-        failure.add_note(done.stdout)
-        raise failure
+        log.info("%s", done.stdout)
+        raise InputError(
+            f"deepTools' {program} failed with status {done.returncode}; the job's log has its message. "
+            "Set `qc: false` to go on without the quality plots."
+        )

@@ -1,6 +1,7 @@
 """Fingerprints and heat maps as SVG (docs/quality.md)."""
 
 import html
+import logging
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,10 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from jointchip.chromosomes import examples
 from jointchip.quality.deeptools import run_deeptools
 from jointchip.quality.regions import Places, bed_rows, spread_over
 
-MOST_LIBRARIES = 8  # as many as have a colour of their own, and fit side by side
+log = logging.getLogger(__name__)
+
+_FEWEST_ROWS = 5  # fewer show no pattern
 _MOST_WINDOWS, _WINDOW = 10_000, 1000  # enough for a smooth curve
 _CURVE_POINTS = 400
 _MOST_ROWS, _COLUMNS = 1000, 40  # of a heat map; more rows than it has pixels
@@ -53,12 +57,15 @@ def link_tracks(paths: Mapping[str, str], left_out: int, folder: Path) -> Tracks
     return Tracks(folder, samples, lengths, left_out + len(paths) - len(samples))
 
 
-def fingerprint_curves(tracks: Tracks) -> tuple[np.ndarray, np.ndarray]:
-    """Shares of the windows, emptiest first, and each library's share of coverage in them."""
+def fingerprint_windows(tracks: Tracks) -> list[str]:
     # plotFingerprint would read every window of a bigWig, which takes minutes on a large genome.
-    rows = bed_rows(
+    return bed_rows(
         spread_over(tracks.lengths, _MOST_WINDOWS, _WINDOW), tracks.lengths, _MOST_WINDOWS, _WINDOW
     )
+
+
+def fingerprint_curves(tracks: Tracks, rows: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Shares of the windows, emptiest first, and each library's share of coverage in them."""
     (tracks.folder / "windows.bed").write_text("".join(rows))
     run_deeptools(
         "multiBigwigSummary", f"BED-file --BED windows.bed -b {tracks.files} -p 1 -o means.npz", tracks.folder
@@ -73,7 +80,9 @@ def fingerprint_curves(tracks: Tracks) -> tuple[np.ndarray, np.ndarray]:
 def fingerprint(tracks: Tracks) -> str:
     from jointchip.report import drawing
 
-    windows, shares = fingerprint_curves(tracks)
+    if len(rows := fingerprint_windows(tracks)) < _FEWEST_ROWS:
+        return _too_few(rows, tracks)
+    windows, shares = fingerprint_curves(tracks, rows)
     colours = (drawing.BLUE, drawing.ORANGE, drawing.GREEN, drawing.PURPLE)
     with drawing.style():
         figure, axes = drawing.canvas(height=3.6)
@@ -97,7 +106,8 @@ def _label(sample: str) -> str:
 
 def heat_map(tracks: Tracks, places: Places, centre: str, reach: int) -> str:
     """Coverage within `reach` of the places, each of which is a `centre`, such as a summit."""
-    rows = bed_rows(places, tracks.lengths, _MOST_ROWS)
+    if len(rows := bed_rows(places, tracks.lengths, _MOST_ROWS)) < _FEWEST_ROWS:
+        return _too_few(rows, tracks)
     (tracks.folder / "places.bed").write_text("".join(rows))
     run_deeptools(
         "computeMatrix",
@@ -121,9 +131,14 @@ def heat_map(tracks: Tracks, places: Places, centre: str, reach: int) -> str:
     return (tracks.folder / "plot.svg").read_text("utf-8")
 
 
-def notice(reason: str) -> str:
-    """Stands in for a plot."""
-    lines = textwrap.wrap(f"This plot was not drawn. {reason}", 60)
+def _too_few(rows: list[str], tracks: Tracks) -> str:
+    """A notice that stands in for the plot."""
+    reason = (
+        f"This plot was not drawn. It needs {_FEWEST_ROWS} regions, and there are {len(rows)} on the "
+        f"libraries' chromosomes ({examples(tracks.lengths)})."
+    )
+    log.warning("%s", reason)
+    lines = textwrap.wrap(reason, 60)
     texts = "".join(
         f'<text x="8" y="{20 * (k + 1)}">{html.escape(line)}</text>' for k, line in enumerate(lines)
     )

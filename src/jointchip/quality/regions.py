@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jointchip.chromosomes import examples, match
-from jointchip.quality.deeptools import NoPlot
-
-_FEWEST = 5  # fewer rows show no pattern
+from jointchip.chromosomes import match
 
 
 class Places(NamedTuple):
@@ -37,10 +34,6 @@ def bed_rows(places: Places, lengths: Mapping[str, int], most: int, width: int =
     usable = np.flatnonzero(
         (chrom >= 0) & (places.position + width <= np.array(list(lengths.values()))[chrom])
     )
-    if len(usable) < _FEWEST:
-        raise NoPlot(
-            f"It needs {_FEWEST} regions, and there are {len(usable)} on the libraries' chromosomes ({examples(names)})."
-        )
     return [
         f"{names[chrom[k]]}\t{places.position[k]}\t{places.position[k] + width}\tr{k}\t0\t{places.strand[k]}\n"
         for k in usable[_evenly(len(usable), most)]

@@ -36,7 +36,7 @@ def lay_out(blacklist: Regions, chromosomes: dict[str, int], library: str) -> tu
 
 
 def outside(keys: np.ndarray, starts: np.ndarray, reach: np.ndarray, threads: int) -> np.ndarray:
-    """The keys that share no base with the regions from `lay_out`."""
+    """The keys that share no base with the regions from `lay_out`, moved to the front of `keys`."""
 
     def clear(first: int, stop: int) -> np.ndarray:
         piece = keys[first:stop]
@@ -44,7 +44,12 @@ def outside(keys: np.ndarray, starts: np.ndarray, reach: np.ndarray, threads: in
         left = (piece >> packed.POSITION_SHIFT) - (span - 1) * (packed.kind_of(piece) == packed.REVERSE)
         return reach[np.searchsorted(starts, left + span)] <= left
 
-    return keys[np.concatenate(packed.in_pieces(clear, len(keys), threads))] if len(keys) else keys
+    filled = 0
+    for number, is_clear in enumerate(packed.in_pieces(clear, len(keys), threads)):
+        kept = keys[number * packed.PIECE :][: len(is_clear)][is_clear]
+        keys[filled : filled + len(kept)] = kept
+        filled += len(kept)
+    return keys[:filled]
 
 
 def _conventions(names: set[str]) -> set[str]:

@@ -1,13 +1,11 @@
 """A library's coverage along the genome (docs/quality.md)."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from jointchip.data.fragments import Fragments
+from jointchip.data.track import Runs, Track
 
 BIN = 25
-Runs = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, ends and values
 
 
 def _extents(fragments: Fragments, chrom_index: int, fragment_length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,10 +38,7 @@ def coverage(fragments: Fragments, chrom_index: int, fragment_length: int) -> Ru
     return starts, ends, depth.astype(np.float32) * np.float32(1e6 / max(len(fragments.position), 1))
 
 
-def coverage_by_name(
-    fragments: Fragments, fragment_length: int
-) -> tuple[Callable[[str], Runs], dict[str, int]]:
-    """A function that computes one chromosome's coverage, and the chromosomes' lengths."""
+def coverage_by_name(fragments: Fragments, fragment_length: int) -> Track:
     index = {chrom: number for number, chrom in enumerate(fragments.chroms)}
     lengths = dict(zip(fragments.chroms, fragments.lengths.tolist(), strict=True))
-    return lambda chrom: coverage(fragments, index[chrom], fragment_length), lengths
+    return Track(lambda chrom: coverage(fragments, index[chrom], fragment_length), lengths)

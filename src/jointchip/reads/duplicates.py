@@ -10,7 +10,6 @@ import numpy as np
 from jointchip.compiled import kernel
 from jointchip.data.keys import KIND_MASK, KIND_SHIFT, LONGEST_SPAN, PAIR, POSITION_SHIFT, in_pieces, kind_of
 
-RULES = ("auto", "drop", "keep")
 REACH = 50  # bases on each side that give the local density: less than a peak's width
 SURVEY_RUNS, SURVEY_RUN = 256, 1024  # evenly spread runs of fragments that describe a library
 CROWDED = 0.5  # past this share of occupied positions, their number says little of the molecules'

@@ -1,14 +1,9 @@
 """The pieces that the page is made of. The template draws each by its `kind`."""
 
 import base64
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-_SMALLEST_SHOWN = 1e-300
+from jointchip.study.model import Antibody
 
 
 @dataclass(frozen=True)
@@ -59,32 +54,11 @@ Block = Text | Picture | Table | GeneTable | Folded
 
 
 @dataclass(frozen=True)
-class Section:
-    title: str
-    parts: dict[str, list[Block]] = field(default_factory=dict)  # by antibody
+class Part:
+    """One antibody's share of the page."""
 
-
-def shown(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, str):
-        return value
-    if value == _SMALLEST_SHOWN:
-        return f"< {value}"
-    if not np.isfinite(value) or (abs(value) < 1000 and value != int(value)):
-        return f"{value:.3g}"
-    return f"{value:,.0f}"
-
-
-def table_of(title: str, frame: pd.DataFrame, columns: Mapping[str, str], note: str = "") -> Table:
-    """`columns` gives the heading of each column to show. Those that are absent or empty are left out."""
-    used = [name for name in columns if name in frame and (frame[name].notna() & (frame[name] != "")).any()]
-    if "qvalue" in used:
-        frame = frame.assign(qvalue=frame["qvalue"].clip(lower=_SMALLEST_SHOWN))
-    rows = [[shown(value) for value in row] for row in frame[used].itertuples(index=False)]
-    is_number = [frame[name].dtype.kind in "iuf" for name in used]
-    return Table(title, [columns[name] for name in used], rows, is_number, note)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    antibody: Antibody
+    findings: str
+    concerns: list[str]
+    sections: dict[str, list[Block]]  # by title
+    used: list[str]  # which of reads, motifs, go and quality the methods must describe

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from jointchip.report.blocks import Block, Folded, GeneTable, Picture, Text, table_of
+from jointchip.report.blocks import Block, Folded, GeneTable, Picture, Text
 from jointchip.report.drawing import (
     BLUE,
     INK,
@@ -24,6 +24,7 @@ from jointchip.report.drawing import (
 from jointchip.report.gene_table import packed_genes
 from jointchip.report.patterns import pattern_picture
 from jointchip.report.results import GeneResults, Results
+from jointchip.report.wording import table_of
 
 _HEAT_MAP_GENES, _NAMED_GENES = 400, 35
 _CURVE_POINTS = 14
@@ -33,7 +34,7 @@ _UNFOLDED_LIBRARIES = 4
 def gene_blocks(results: Results) -> Iterator[Block]:
     if not (genes := results.genes):
         return
-    lines, calls = genes.fit.lines, genes.calls
+    lines, calls = genes.states.lines, genes.calls
     if not (calls["marked_in"] != "").any():
         yield Text("No gene is called marked.")
     elif len(lines) > 1:
@@ -49,15 +50,13 @@ def gene_blocks(results: Results) -> Iterator[Block]:
             columns |= {f"single.{line}": f"{line}, alone", f"posterior.{line}": f"{line}, jointly"}
         note = "The probability that the gene is marked, from that line alone and from all lines together."
         yield table_of("Genes of interest", genes.of_interest.round(3), columns | {"note": "note"}, note)
-    yield GeneTable("All genes", packed_genes(results, genes))
-    chip = results.chip[results.chip["assay"] == "seq"]
+    yield GeneTable("All genes", packed_genes(genes))
+    libraries = len(genes.measurements.samples)
     pictures: list[Block] = [
-        picture
-        for library, row in enumerate(chip.itertuples())
-        for picture in _fit_pictures(genes, row.sample, library, lines.index(row.cell_line))
+        picture for library in range(libraries) for picture in _fit_pictures(genes, library)
     ]
     yield Folded(
-        "How each library divides into marked and unmarked genes", pictures, len(chip) <= _UNFOLDED_LIBRARIES
+        "How each library divides into marked and unmarked genes", pictures, libraries <= _UNFOLDED_LIBRARIES
     )
 
 
@@ -78,7 +77,7 @@ def _heat_map(calls: pd.DataFrame, lines: list[str]) -> Picture:
         cmap="cividis",
         interpolation="nearest",
         vmin=0,
-        vmax=max(np.quantile(values, 0.98), 1),
+        vmax=max(np.nanquantile(values, 0.98), 1),
     )
     figure.colorbar(image, label="log2 enrichment")
     label_columns(axes, lines)
@@ -92,11 +91,15 @@ def _heat_map(calls: pd.DataFrame, lines: list[str]) -> Picture:
     return Picture("Differential genes", caption, svg_of(figure), width > NARROW)
 
 
-def _fit_pictures(genes: GeneResults, sample: str, library: int, line: int) -> Iterator[Picture]:
+def _fit_pictures(genes: GeneResults, library: int) -> Iterator[Picture]:
     """The gene paper's Figures 1 and 2, for the covariates that there are."""
-    y, marked = np.log10(genes.counts[sample].to_numpy() + 0.5), genes.fit.marked[:, line] > 0.5
-    means = np.log10([genes.fit.unmarked_mean[:, library] + 0.5, genes.fit.marked_mean[:, library] + 0.5])
-    length, gc = np.log10(genes.counts["length"].to_numpy(float)), 100 * genes.counts["gc"].to_numpy(float)
+    measured, states = genes.measurements, genes.states
+    assert states.unmarked_mean is not None and states.marked_mean is not None
+    sample, y = measured.samples[library], np.log10(measured.values[:, library] + 0.5)
+    marked = states.marked[:, measured.line_of[library]] > 0.5
+    means = np.log10([states.unmarked_mean[:, library] + 0.5, states.marked_mean[:, library] + 0.5])
+    length, gc = measured.units[["length", "gc"]].to_numpy(float, na_value=np.nan).T
+    length, gc = np.log10(length), 100 * gc
     has_length, has_gc = (
         len(np.unique(values[np.isfinite(values)])) > _CURVE_POINTS for values in (length, gc)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from jointchip.chromosomes import canonical
 from jointchip.data.fragments import Fragments
 from jointchip.reads.counting import count_in_regions
 from jointchip.reads.fragment_length import estimate_fragment_length
-from jointchip.report.blocks import Block, Picture, table_of
+from jointchip.report.blocks import Block, Picture
 from jointchip.report.drawing import (
     BLUE,
     GREY,
@@ -26,6 +27,7 @@ from jointchip.report.drawing import (
     width_for,
 )
 from jointchip.report.results import Results
+from jointchip.report.wording import table_of
 
 _BIN, _MOST_BINS = 2000, 50_000
 _LITTLE_KEPT = 0.3
@@ -72,7 +74,7 @@ def _called(results: Results, line: str) -> pd.DataFrame | None:
         return results.sites.methods[line]["sites"]
     if results.genes and results.genes.regions is not None:
         return results.genes.regions[
-            (results.genes.calls[f"qvalue.{line}"] <= results.settings["fdr"]).to_numpy()
+            (results.genes.calls[f"qvalue.{line}"] <= results.fdr).to_numpy()
         ].dropna()
     return None
 
@@ -118,29 +120,33 @@ def _bins(fragments: Fragments) -> pd.DataFrame:
 
 def describe(results: Results) -> Libraries:
     rows, bins = [], None
-    profiles: dict[str, np.ndarray] = {}
-    for row in results.samples.to_dict("records"):
-        source, row["role"] = results.source(row["sample"]), "control" if row["is_control"] else "ChIP"
+    counts = results.genes.measurements.counts_by_sample() if results.genes else {}
+    profiles = dict(islice(counts.items(), _MOST_DRAWN))
+    for library in results.antibody.libraries:
+        source, line = results.source(library.sample), library.cell_line
+        row: dict[str, Any] = {
+            "sample": library.sample,
+            "cell_line": line,
+            "role": "ChIP" if library.antibody else "control",
+        }
         if isinstance(source, Fragments):
-            row |= _read_facts(source, None if row["is_control"] else _called(results, row["cell_line"]))
-            if not results.genes and len(profiles) < _MOST_DRAWN:
+            row |= _read_facts(source, _called(results, line) if library.antibody else None)
+            if not counts and len(profiles) < _MOST_DRAWN:
                 bins = _bins(source) if bins is None else bins
-                profiles[row["sample"]] = count_in_regions(
+                profiles[library.sample] = count_in_regions(
                     source, bins["chrom"], bins["start"], bins["start"] + _BIN
                 )
         elif source is not None:
-            row["probes"] = len(source.value)
-        if results.genes and row["assay"] == "seq":
-            row["in_genes"] = results.genes.counts[row["sample"]].sum()
-            if len(profiles) < _MOST_DRAWN:
-                profiles[row["sample"]] = results.genes.counts[row["sample"]].to_numpy()
-        if results.sites and not row["is_control"] and results.sites.methods[row["cell_line"]]["sites"].empty:
-            row["note"] = f"No site was found in {row['cell_line']}."
+            row |= {"probes": len(source.value)}
+        if library.sample in counts:
+            row["in_genes"] = counts[library.sample].sum()
+        if results.sites and library.antibody and results.sites.methods[line]["sites"].empty:
+            row["note"] = f"No site was found in {line}."
         rows.append(row)
     table = pd.DataFrame(rows)
     table["note"] = table["note"].fillna("") if "note" in table else ""
-    if results.genes:
-        verdicts = results.genes.fit.libraries.set_index("sample").reindex(table["sample"])
+    for states in (kind.states for kind in (results.sites, results.genes) if kind):
+        verdicts = states.libraries.set_index("sample").reindex(table["sample"])
         table["separation"] = verdicts["separation"].to_numpy(float)
         table["note"] = (verdicts["note"].fillna("").to_numpy(object) + " " + table["note"]).str.strip()
     return Libraries(table, pd.DataFrame(profiles))

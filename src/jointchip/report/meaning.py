@@ -12,9 +12,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 from jointchip.data.motif import Motif
-from jointchip.report.blocks import Block, Folded, Picture, Text, table_of
+from jointchip.report.blocks import Block, Folded, Picture, Text
 from jointchip.report.drawing import BLUE, GREEN, NARROW, ORANGE, RED, canvas, short, svg_of
 from jointchip.report.results import Results
+from jointchip.report.wording import table_of
 
 _DRAWN_MOTIFS, _LISTED_MOTIFS, _DRAWN_TERMS, _LISTED_TERMS = 2, 8, 12, 15
 _NAMED_GENES = 4
@@ -22,7 +23,7 @@ _TESTS = {"odds_ratio": "odds ratio", "qvalue": "q-value"}
 
 
 def motif_blocks(results: Results, motifs: Sequence[Motif]) -> Iterator[Block]:
-    fdr, by_id = results.settings["fdr"], {motif.id: motif for motif in motifs}
+    fdr, by_id = results.fdr, {motif.id: motif for motif in motifs}
     for number, (line, table) in enumerate(results.motifs.items()):
         best = table[table["qvalue"] <= fdr][:_LISTED_MOTIFS]
         drawn = best[: _DRAWN_MOTIFS if len(results.motifs) <= 6 else 1]
@@ -108,7 +109,7 @@ def go_blocks(results: Results) -> Iterator[Block]:
     if results.genes and len(of_calls := results.go[~results.go["gene_set"].str.startswith("near sites")]):
         matched, analysed = of_calls["universe"].iloc[0], len(results.genes.calls)
         yield Text(f"{matched:,} of the {analysed:,} genes ({matched / analysed:.0%}) have a GO term.")
-    best = results.go[(results.go["qvalue"] <= results.settings["fdr"]) & (results.go["repeats"] == "")]
+    best = results.go[(results.go["qvalue"] <= results.fdr) & (results.go["repeats"] == "")]
     if best.empty:
         yield Text("No GO term is enriched.")
         return

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
-from jointchip.measure.measurements import JointFit
+from jointchip.measure.measurements import Measurements
+from jointchip.sites.data import SiteFit
+from jointchip.states.states import States
+from jointchip.study.model import Antibody
 
 
 @dataclass(frozen=True)
 class GeneResults:
-    counts: pd.DataFrame
-    fit: JointFit
+    measurements: Measurements
+    states: States
     calls: pd.DataFrame
     of_interest: pd.DataFrame
     regions: pd.DataFrame | None  # `chrom`, `start` and `end` of each counted gene, if reads were counted
@@ -23,20 +24,18 @@ class GeneResults:
 
 @dataclass(frozen=True)
 class SiteResults:
+    states: States
     calls: pd.DataFrame
     methods: dict[str, dict[str, pd.DataFrame]]  # by line: its `sites` and any baselines
-    fits: dict[str, pd.DataFrame]  # by line
-    posterior: Callable[[str, str, int, int], np.ndarray]  # a line's track on a chromosome, base by base
-    uncompared: list[str] = field(default_factory=list)  # lines with too few sites to compare
+    fits: dict[str, SiteFit]  # by line
 
 
 @dataclass(frozen=True)
 class Results:
     """Of one antibody."""
 
-    name: str
-    settings: dict[str, Any]  # its `reads`, `genes` and `sites`
-    samples: pd.DataFrame  # `sample`, `cell_line`, `assay` and `is_control`
+    antibody: Antibody
+    fdr: float
     source: Callable[[str], Fragments | Probes | None]  # None for a sample known only by its counts
     genes: GeneResults | None = None
     sites: SiteResults | None = None
@@ -45,11 +44,3 @@ class Results:
     promoters: pd.DataFrame | None = None
     go: pd.DataFrame | None = None
     quality: dict[str, str] = field(default_factory=dict)  # SVG text by the plot's name
-
-    @property
-    def chip(self) -> pd.DataFrame:
-        return self.samples[~self.samples["is_control"]]
-
-    @property
-    def lines(self) -> list[str]:
-        return list(dict.fromkeys(self.chip["cell_line"]))

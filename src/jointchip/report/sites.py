@@ -12,10 +12,13 @@ from jointchip import chromosomes
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
 from jointchip.reads.counting import count_in_regions
-from jointchip.report.blocks import Block, Folded, Picture, Text, table_of
+from jointchip.report.blocks import Block, Folded, Picture, Text
 from jointchip.report.drawing import BLUE, GREEN, GREY, NARROW, ORANGE, short, svg_of
 from jointchip.report.patterns import pattern_picture
 from jointchip.report.results import Results, SiteResults
+from jointchip.report.wording import table_of
+from jointchip.sites.data import SiteFit
+from jointchip.study.model import Library
 
 _DRAWN_SITES, _DRAWN_LINES, _DRAWN_SOURCES, _LISTED_SITES = 2, 3, 4, 10
 _REACH, _BIN = 1000, 40
@@ -31,7 +34,7 @@ _METHODS = {
 def site_blocks(results: Results) -> Iterator[Block]:
     if not (sites := results.sites):
         return
-    calls, lines = sites.calls, results.lines
+    calls, lines = sites.calls, results.antibody.lines
     if calls.empty:
         yield Text("No site is called.")
         return
@@ -107,17 +110,22 @@ def _draw_source(
     return "log2 ratio"
 
 
+def _draw_posterior(axes: Axes, fit: SiteFit, chrom: str, summit: int) -> None:
+    if (index := chromosomes.match([chrom], list(fit.track))[0]) >= 0:
+        start, end, value = list(fit.track.values())[index]
+        near = (end > summit - _REACH) & (start < summit + _REACH)
+        axes.bar(start[near] - summit, value[near], (end - start)[near], align="edge", color=GREEN)
+
+
 def _tracks(results: Results, sites: SiteResults, site: dict[str, Any]) -> Picture:
-    lines = results.lines
+    lines = results.antibody.lines
     if len(lines) > _DRAWN_LINES:
         ranked = sorted(lines, key=lambda line: -np.nan_to_num(site[f"log2_enrichment.{line}"]))
         lines = [*ranked[: _DRAWN_LINES - 1], ranked[-1]]
-    rows = []
+    rows: list[Library | str] = []
     for line in lines:
-        samples = (
-            results.samples if len(results.lines) == 1 else results.chip[results.chip["cell_line"] == line]
-        )
-        rows += [*samples[:_DRAWN_SOURCES].itertuples(), line]
+        chips = [chip for chip in results.antibody.chips if chip.cell_line == line]
+        rows += [*(results.antibody.libraries if len(lines) == 1 else chips)[:_DRAWN_SOURCES], line]
     height, edges = 0.55 + 0.55 * len(rows), int(site["summit"]) + np.arange(-_REACH, _REACH + 1, _BIN)
     figure = Figure(figsize=(NARROW, height))
     margins = {"left": 0.16, "right": 0.95, "top": 1 - 0.2 / height, "bottom": 0.45 / height, "hspace": 0.65}
@@ -125,14 +133,13 @@ def _tracks(results: Results, sites: SiteResults, site: dict[str, Any]) -> Pictu
     read_panels = []
     for axes, row in zip(panels, rows, strict=True):
         if isinstance(row, str):
-            posterior = sites.posterior(row, site["chrom"], edges[0], edges[-1]).reshape(-1, 10).max(axis=1)
-            axes.stairs(posterior, np.arange(-_REACH, _REACH + 1, 10), fill=True, color=GREEN)
+            _draw_posterior(axes, sites.fits[row], site["chrom"], int(site["summit"]))
             axes.set_ylim(0, 1)
             title, unit = f"{row}: posterior", "P(bound)"
         else:
             source = results.source(row.sample)
             assert source is not None
-            title, unit = row.sample, _draw_source(axes, source, site["chrom"], edges, row.is_control)
+            title, unit = row.sample, _draw_source(axes, source, site["chrom"], edges, not row.antibody)
             read_panels += [axes] * (unit == "reads")
         axes.set_title(short(title, 50), loc="left", fontsize=8, pad=2, y=1)
         axes.set_ylabel(unit, fontsize=7)

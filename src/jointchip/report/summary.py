@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from jointchip.report.blocks import counted
 from jointchip.report.results import Results
+from jointchip.report.wording import counted
 
 
 def _range(numbers: list[int], noun: str) -> str:
@@ -13,9 +13,8 @@ def _range(numbers: list[int], noun: str) -> str:
     return counted(high, noun) if low == high else f"{low:,} to {counted(high, noun)}"
 
 
-def _sentence(
-    lines: list[str], numbers: list[int], noun: str, verb: str, calls: pd.DataFrame, fdr: float
-) -> str:
+def _sentence(called: Mapping[str, int], noun: str, verb: str, calls: pd.DataFrame, fdr: float) -> str:
+    lines, numbers = list(called), list(called.values())
     if not any(numbers):
         return f"No {noun} is called {verb} at an FDR of {100 * fdr:g}%."
     if len(lines) == 1:
@@ -33,21 +32,16 @@ def _best(tables: Mapping[str, pd.DataFrame | None], fdr: float) -> tuple[str, p
 
 
 def findings(results: Results) -> Iterator[str]:
-    fdr = results.settings["fdr"]
+    fdr = results.fdr
     if genes := results.genes:
-        marked = [int((genes.calls[f"qvalue.{line}"] <= fdr).sum()) for line in genes.fit.lines]
-        yield f"{counted(len(genes.calls), 'gene')} were analysed. " + _sentence(
-            genes.fit.lines, marked, "gene", "marked", genes.calls, fdr
-        )
+        marked = {
+            line: int((genes.calls[f"qvalue.{line}"] <= fdr).sum()) for line in genes.states.usable_lines
+        }
+        yield f"{counted(len(genes.calls), 'gene')} were analysed."
+        yield _sentence(marked, "gene", "marked", genes.calls, fdr)
     if sites := results.sites:
-        yield _sentence(
-            results.lines,
-            [len(sites.methods[line]["sites"]) for line in results.lines],
-            "site",
-            "bound",
-            sites.calls,
-            fdr,
-        )
+        bound = {line: len(sites.methods[line]["sites"]) for line in sites.states.usable_lines}
+        yield _sentence(bound, "site", "bound", sites.calls, fdr)
     if motif := _best(results.motifs, fdr):
         yield f"The best motif is {motif[1]['motif_name']}, in the sites of {motif[0]}."
     if term := _best({"": results.go}, fdr):
@@ -57,10 +51,9 @@ def findings(results: Results) -> Iterator[str]:
 def concerns(results: Results, libraries: pd.DataFrame) -> Iterator[str]:
     for row in libraries[libraries["note"] != ""].itertuples():
         yield f"{row.sample}: {row.note}"
-    if results.genes and not results.genes.fit.fits["converged"].all() and results.genes.fit.marked.any():
-        yield f"{results.name}: the gene model had not fully converged; see fits.tsv."
-    for line in results.sites.uncompared if results.sites else ():
-        yield f"{results.name} in {line}: it has next to none of the other lines' sites, and was left out of the comparison."
-    for line, fits in results.sites.fits.items() if results.sites else ():
-        if (fits["value"][fits["parameter"] == "converged"] == 0).any():
-            yield f"{results.name} in {line}: the site model had not fully converged; see fits.tsv."
+    name, genes = results.antibody.name, results.genes
+    if genes and genes.states.usable.any() and not genes.states.fits["converged"].all():
+        yield f"{name}: the gene model had not fully converged; see fits.tsv."
+    for line, fit in results.sites.fits.items() if results.sites else ():
+        if (fit.fits["value"][fit.fits["parameter"] == "converged"] == 0).any():
+            yield f"{name} in {line}: the site model had not fully converged; see fits.tsv."

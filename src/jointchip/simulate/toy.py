@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pysam
 
-from jointchip.simulate.bam import write_bam
 from jointchip.simulate.toy_meaning import plant_motif, write_go, write_motifs
 from jointchip.units.genes import start_sites
 
@@ -112,10 +112,25 @@ def _write_library(
     chrom_index, centres = fragments
     lengths = np.clip(random.normal(200, 25, len(centres)), 100, 300).astype(int)
     reverse, start = random.random(len(centres)) < 0.5, centres - lengths // 2
-    if paired:
-        write_bam(path, chromosomes, chrom_index, start, reverse, template_length=lengths)
+    left, right, template = start, start + lengths - _READ_LENGTH, lengths * paired
+    if paired:  # either mate may be the first
+        mates = [
+            (left, right, np.where(reverse, 163, 99), template),
+            (right, left, np.where(reverse, 83, 147), -template),
+        ]
     else:
-        write_bam(path, chromosomes, chrom_index, start + reverse * (lengths - _READ_LENGTH), reverse)
+        mates = [(np.where(reverse, right, left), np.full_like(left, -1), 16 * reverse, template)]
+    rows = np.hstack([[chrom_index, *mate, np.arange(len(centres))] for mate in mates])
+    with pysam.AlignmentFile(
+        str(path), "wb", reference_names=list(chromosomes), reference_lengths=list(chromosomes.values())
+    ) as file:
+        read = pysam.AlignedSegment(file.header)
+        read.mapping_quality, read.cigarstring = 60, f"{_READ_LENGTH}M"
+        for chrom, at, mate_at, flag, length, number in rows.T[np.lexsort(rows[1::-1])].tolist():
+            read.query_name, read.flag, read.template_length = str(number), flag, length
+            read.reference_id, read.reference_start = chrom, at
+            read.next_reference_id, read.next_reference_start = chrom if paired else -1, mate_at
+            file.write(read)
 
 
 def _write_array(

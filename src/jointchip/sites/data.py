@@ -1,20 +1,14 @@
 """What every site model takes and returns."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-import numpy as np
+import pandas as pd
 
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
-
-if TYPE_CHECKING:
-    import pandas as pd
+from jointchip.data.track import Runs
 
 SITE_COLUMNS = ["chrom", "start", "end", "summit", "strength", "posterior", "qvalue"]
-
-# For each chromosome: the starts, ends and values of sorted stretches that do not overlap.
-Track = dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -32,11 +26,9 @@ class LineData:
 class SiteFit:
     """One line's sites. They do not depend on the FDR."""
 
-    sites: (
-        "pd.DataFrame"  # SITE_COLUMNS, in genome order; `summit` is a coordinate, and `strength` ranks them
-    )
-    track: Track  # the posterior; what it leaves out is next to zero or was not measured
-    baselines: dict[
-        str, "pd.DataFrame"
-    ]  # sites of `seq`, `array`, `union`, `intersection`, given both assays
-    fits: "pd.DataFrame"  # `source`, `parameter`, `value`: what was learnt, and whether it converged
+    sites: pd.DataFrame  # SITE_COLUMNS, in genome order; `summit` is a coordinate, and `strength` ranks them
+    track: dict[
+        str, Runs
+    ]  # the posterior, by chromosome; what it leaves out is next to zero or was not measured
+    baselines: dict[str, pd.DataFrame]  # `seq`, `array`, `union` and `intersection`, given both assays
+    fits: pd.DataFrame  # `source`, `parameter`, `value`: what was learnt, and whether it converged

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from jointchip.calls import qvalues
-from jointchip.sites.data import SITE_COLUMNS, Track
+from jointchip.data.track import Runs
+from jointchip.sites.data import SITE_COLUMNS
 from jointchip.sites.windows import Windows
 
 _TRACK_FLOOR, _TRACK_DECIMALS = 0.01, 3  # finer than a browser shows
@@ -42,7 +43,7 @@ def site_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return sites.assign(qvalue=qvalues(1 - sites["posterior"].to_numpy()))[SITE_COLUMNS]
 
 
-def track(windows: Windows, posterior: np.ndarray) -> Track:
+def track(windows: Windows, posterior: np.ndarray) -> dict[str, Runs]:
     """Stretches of one rounded posterior, without those next to zero."""
     shown = posterior >= _TRACK_FLOOR
     at = np.flatnonzero(shown)

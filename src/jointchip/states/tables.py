@@ -1,4 +1,4 @@
-"""The result tables of a gene fit, the same for every model."""
+"""The result tables of genes and of sites, the same for every model."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -7,30 +7,82 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jointchip.calls import call_columns, line_list
-from jointchip.measure.measurements import JointFit
+from jointchip.calls import qvalues
+from jointchip.measure.measurements import Measurements
 from jointchip.names import gene_key, suggestion
+from jointchip.states.states import States
+from jointchip.units.nearest import nearest_genes
 
 log = logging.getLogger(__name__)
 
 
-def calls_table(genes: pd.DataFrame, fit: JointFit, fdr: float) -> pd.DataFrame:
-    names = genes[["gene_id", "gene_name"]].reset_index(drop=True)
-    return pd.concat([names, call_columns(fit, fdr, "marked_in")], axis=1)
+def pattern_text(patterns: np.ndarray, measured: np.ndarray | bool = True) -> np.ndarray:
+    """Each row of booleans as text, such as 01-0, with a dash for a line that was not measured."""
+    characters = np.ascontiguousarray(np.where(measured, np.where(patterns, b"1", b"0"), b"-"))
+    return characters.view(f"S{patterns.shape[1]}").ravel().astype(str)
 
 
-def patterns_table(fit: JointFit) -> pd.DataFrame:
-    return fit.patterns.assign(
-        marked_in=[line_list(pattern, fit.lines) for pattern in fit.patterns["pattern"]]
+def line_list(pattern: str, lines: list[str]) -> str:
+    return ",".join(line for line, digit in zip(lines, pattern, strict=True) if digit == "1")
+
+
+def _line_lists(patterns: np.ndarray, lines: list[str]) -> np.ndarray:
+    index, distinct = pd.factorize(pattern_text(patterns))
+    return np.array([line_list(pattern, lines) for pattern in distinct], dtype=object)[index]
+
+
+def call_columns(states: States, fdr: float, called_in: str) -> pd.DataFrame:
+    """The columns of calls.tsv that follow the unit's own."""
+    q_marked = np.column_stack([qvalues(1 - marked) for marked in states.marked.T])
+    q_differential = qvalues(1 - states.differential)
+    columns = {
+        "pattern": pattern_text(states.pattern, ~np.isnan(states.marked)),
+        "pattern_posterior": states.pattern_posterior,
+        called_in: _line_lists(q_marked <= fdr, states.lines),
+        "differential": q_differential <= fdr,
+        "posterior_differential": states.differential,
+        "qvalue_differential": q_differential,
+    }
+    for k, line in enumerate(states.lines):
+        columns[f"posterior.{line}"] = states.marked[:, k]
+        columns[f"qvalue.{line}"] = q_marked[:, k]
+        columns[f"log2_enrichment.{line}"] = states.log2_enrichment[:, k]
+        columns[f"single.{line}"] = states.single[:, k]
+    return pd.DataFrame(columns)
+
+
+def calls_table(measurements: Measurements, states: States, fdr: float) -> pd.DataFrame:
+    names = measurements.units[["gene_id", "gene_name"]].reset_index(drop=True)
+    return pd.concat([names, call_columns(states, fdr, "marked_in")], axis=1)
+
+
+def site_table(
+    measurements: Measurements, states: States, genes: pd.DataFrame | None, fdr: float, own_fdr: float
+) -> pd.DataFrame:
+    """The sites that a line calls alone, at `own_fdr`, or with the help of the others, at `fdr`."""
+    assert measurements.sites is not None
+    sites = measurements.units.reset_index(drop=True)
+    calls = pd.concat([sites, nearest_genes(sites, genes), call_columns(states, fdr, "bound_in")], axis=1)
+    return calls[(measurements.sites.own_qvalue <= own_fdr) | (calls["bound_in"] != "")].reset_index(
+        drop=True
     )
 
 
-def libraries_table(counts: pd.DataFrame, fit: JointFit, rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+def patterns_table(states: States) -> pd.DataFrame:
+    patterns = states.patterns
+    return patterns.assign(marked_in=[line_list(pattern, states.lines) for pattern in patterns["pattern"]])
+
+
+def libraries_table(
+    measurements: Measurements, states: States, rows: Sequence[Mapping[str, Any]]
+) -> pd.DataFrame:
     """`rows` describe the ChIP libraries and their controls: `sample`, `cell_line` and any read statistics."""
     table = pd.DataFrame(list(rows), dtype=object)  # whole numbers stay whole beside missing ones
-    table.insert(2, "role", np.where(table["sample"].isin(fit.libraries["sample"]), "chip", "control"))
-    table["counts_in_genes"] = counts[table["sample"]].sum().to_numpy()
-    return table.merge(fit.libraries.drop(columns="cell_line", errors="ignore"), on="sample", how="left")
+    table.insert(2, "role", np.where(table["sample"].isin(measurements.samples), "chip", "control"))
+    table["counts_in_genes"] = table["sample"].map(
+        {name: own.sum() for name, own in measurements.counts_by_sample().items()}
+    )
+    return table.merge(states.libraries, on="sample", how="left")
 
 
 def of_interest_table(calls: pd.DataFrame, lines: Sequence[str], names: Sequence[str]) -> pd.DataFrame:

@@ -2,13 +2,13 @@
 
 import hashlib
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import urlsplit
 
 from jointchip.names import folder_name
-from jointchip.study.model import Settings
 
 
-def localise(settings: Settings) -> dict[str, str]:
+def localise(settings: dict[str, Any]) -> dict[str, str]:
     """Replaces each URL in `settings` by the path of its copy, and returns the URLs by those paths."""
     downloads = {}
     places = [
@@ -19,6 +19,6 @@ def localise(settings: Settings) -> dict[str, str]:
         if isinstance(url := section[key], str) and url.startswith(("http://", "https://")):
             # Named by its URL, so that another URL is another file.
             name = f"{hashlib.sha256(url.encode()).hexdigest()[:10]}_{folder_name(PurePosixPath(urlsplit(url).path).name)}"
-            section[key] = str(Path(settings["outdir"]).expanduser() / "downloads" / name)
+            section[key] = str(Path(settings["outdir"]) / "downloads" / name)
             downloads[section[key]] = url
     return downloads

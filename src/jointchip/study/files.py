@@ -33,7 +33,7 @@ def file_mistakes(study: Study, source: str) -> list[str]:
             return False
         if Path(path).is_file():
             return True
-        is_toy = settings["toy_data"] and Path(path).is_relative_to(settings["toy_data"])
+        is_toy = settings.toy_data and Path(path).is_relative_to(settings.toy_data)
         if not (is_toy or path in study.downloads):
             problems.append(f"{place}: there is no file '{path}'. Relative paths start at {Path.cwd()}.")
         return False
@@ -44,16 +44,17 @@ def file_mistakes(study: Study, source: str) -> list[str]:
             with collecting(problems, f"{source}, antibodies.{antibody.name}.motif"):
                 find_motif(motifs, str(antibody.motif), path)
 
-    go = settings["go"] or {}
+    genome, go = settings.genome, settings.go
     references: dict[str, tuple[str | None, Callable[[str], object]]] = {
-        "genome.fasta": (settings["genome"]["fasta"], check_fasta),
-        "genome.annotation": (settings["genome"]["annotation"], locate_annotation),
-        "genome.blacklist": (settings["genome"]["blacklist"], read_blacklist),
-        "motifs": (settings["motifs"], check_motifs),
-        "go.ontology": (go.get("ontology"), check_ontology),
-        "go.annotations": (go.get("annotations"), check_annotations),
-        "go.id_map": (go.get("id_map"), check_id_map),
+        "genome.fasta": (genome.fasta, check_fasta),
+        "genome.annotation": (genome.annotation, locate_annotation),
+        "genome.blacklist": (genome.blacklist, read_blacklist),
+        "motifs": (settings.motifs, check_motifs),
     }
+    if go:
+        references["go.ontology"] = go.ontology, check_ontology
+        references["go.annotations"] = go.annotations, check_annotations
+        references["go.id_map"] = go.id_map, check_id_map
     for name, (path, check) in references.items():
         if path and is_there(path, f"{source}, {name}"):
             with collecting(problems):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jointchip.io.sheet import read_sheet
+from jointchip.io.tables import Source
 from jointchip.limits import MAX_NAME_BYTES
 from jointchip.names import folder_name, suggestion
 from jointchip.study import schema
@@ -17,13 +18,13 @@ _ARRAY_FILE = re.compile(r"\.(bedgraph|bdg|bg|tsv|csv|txt|tab)(\.(gz|bz2|xz))?$"
 _READS_FILE = re.compile(r"\.(bam|cram|sam|sam\.gz)$", re.IGNORECASE)
 
 
-def read_libraries(sheet: str, problems: list[str]) -> dict[str, Library]:
+def read_libraries(sheet: Source, problems: list[str]) -> dict[str, Library]:
     """The sheet's libraries by sample. Mistakes are added to `problems`."""
     row_schema = schema.load_schema("samples")
     libraries: dict[str, Library] = {}
     named_controls = {}
-    for line, cells in read_sheet(sheet, list(row_schema["properties"])).items():
-        place, row = f"{sheet}, line {line}", schema.tidied(cells, row_schema)
+    for place, cells in read_sheet(sheet, list(row_schema["properties"])).items():
+        row = schema.tidied(cells, row_schema)
         problems += (
             f"{place}: {mistake}" for mistake in (*schema.mistakes(row, row_schema), *_row_mistakes(row))
         )
@@ -48,16 +49,13 @@ def _is_control(row: dict[str, str]) -> bool:
 
 def _library(row: dict[str, str], place: str) -> Library:
     file = row.get("file", "")
+    usual_assay = "array" if _ARRAY_FILE.search(file) else "seq"
     return Library(
         sample=row["sample"],
         cell_line=row.get("cell_line", ""),
         antibody="" if _is_control(row) else row["antibody"],
         file=str(Path(file).expanduser()) if file.startswith("~/") else file,
-        assay=row["assay"]
-        if row.get("assay") in ("seq", "array")
-        else "array"
-        if _ARRAY_FILE.search(file)
-        else "seq",
+        assay=row["assay"] if row.get("assay") in ("seq", "array") else usual_assay,
         columns=_listed(row.get("columns", "")),
         controls=(),
         place=place,

@@ -1,9 +1,17 @@
 """The libraries and antibodies of a checked study."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-Settings = dict[str, Any]
+from jointchip.study.settings import (
+    Counting,
+    GeneSettings,
+    PublishedSiteModel,
+    ReadSettings,
+    Settings,
+    SiteSettings,
+)
 
 
 @dataclass(frozen=True)
@@ -17,31 +25,80 @@ class Library:
     assay: str
     columns: tuple[str, ...]
     controls: tuple[str, ...]
-    place: str  # the sheet and line, for messages
+    place: str = field(repr=False)  # for messages. Snakemake does not see it, so a moved row reruns nothing
+
+    @property
+    def has_reads(self) -> bool:
+        return self.assay == "seq" and bool(self.file)
 
 
-@dataclass(frozen=True)
-class Antibody:
+def with_controls(chips: Sequence[Library], among: Iterable[Library]) -> list[Library]:
+    """The ChIP libraries, then their controls."""
+    by_sample = {library.sample: library for library in among}
+    names = dict.fromkeys(name for chip in chips for name in chip.controls)
+    return [*chips, *(by_sample[name] for name in names)]
+
+
+def lines_of(libraries: Iterable[Library]) -> list[str]:
+    """The cell lines of the ChIP libraries, in the sheet's order."""
+    return list(dict.fromkeys(library.cell_line for library in libraries if library.antibody))
+
+
+def of_line(libraries: Sequence[Library], line: str) -> list[Library]:
+    """The line's ChIP libraries, then their controls."""
+    return with_controls([lib for lib in libraries if lib.antibody and lib.cell_line == line], libraries)
+
+
+class Antibody(NamedTuple):
     """A mark or factor, with the settings that hold for it."""
 
     name: str
     analyses: tuple[str, ...]
-    libraries: tuple[Library, ...]
-    controls: tuple[Library, ...]
-    reads: Settings
-    genes: Settings
-    sites: Settings
+    libraries: tuple[Library, ...]  # its ChIP libraries and arrays, then their controls
+    reads: ReadSettings
+    genes: GeneSettings
+    sites: SiteSettings
     motif: str | None
     has_own_settings: bool
 
     @property
     def lines(self) -> list[str]:
-        return list(dict.fromkeys(library.cell_line for library in self.libraries))
+        return lines_of(self.libraries)
+
+    @property
+    def chips(self) -> list[Library]:
+        return [library for library in self.libraries if library.antibody]
+
+    @property
+    def controls(self) -> list[Library]:
+        return [library for library in self.libraries if not library.antibody]
 
     @property
     def sequenced(self) -> list[Library]:
-        """Its ChIP-seq libraries, then their controls."""
-        return [library for library in (*self.libraries, *self.controls) if library.assay == "seq"]
+        return [library for library in self.libraries if library.assay == "seq"]
+
+    @property
+    def fitted_alone(self) -> list[Library]:
+        """The libraries whose own fit the gene model takes."""
+        return [lib for lib in self.sequenced if lib.antibody and self.genes.model == "published"]
+
+    @property
+    def counting(self) -> Counting:
+        return Counting.of(self.reads, self.genes)
+
+
+class CountPlan(NamedTuple):
+    """Which libraries one table of counts holds, and where their counts come from."""
+
+    libraries: list[Library]
+    from_table: list[str]  # the samples that the user's table supplies
+    counting: Counting
+    covariates: list[str] | None
+
+    @property
+    def counted(self) -> list[Library]:
+        """Those that are counted from their alignments."""
+        return [library for library in self.libraries if library.sample not in self.from_table]
 
 
 @dataclass(frozen=True)
@@ -52,5 +109,45 @@ class Study:
     in_count_table: frozenset[str]  # the samples that `counts` has a column for
     downloads: dict[str, str]  # URLs, by the paths that stand for them in `settings`
 
-    def analysed_for(self, analysis: str) -> list[Antibody]:
-        return [antibody for antibody in self.antibodies.values() if analysis in antibody.analyses]
+    def analysed_for(self, kind: str) -> list[Antibody]:
+        return [antibody for antibody in self.antibodies.values() if kind in antibody.analyses]
+
+    def published_site_model(self, antibody: Antibody) -> PublishedSiteModel | None:
+        model, window, threshold = antibody.sites
+        return PublishedSiteModel(window, threshold, self.settings.seed) if model == "published" else None
+
+    def line_fdr(self, antibody: Antibody) -> float:
+        """At which one line's own sites are called. The published model has a threshold of its own."""
+        return 1.0 if self.published_site_model(antibody) else self.settings.fdr
+
+    @property
+    def counting(self) -> Counting:
+        """For the antibodies without settings of their own."""
+        return Counting.of(self.settings.reads, self.settings.genes)
+
+    def _plan(self, libraries: list[Library], counting: Counting, genes: GeneSettings) -> CountPlan:
+        from_table = [library.sample for library in libraries if library.sample in self.in_count_table]
+        return CountPlan(libraries, from_table, counting, genes.covariates)
+
+    def counts_of(self, antibody: Antibody) -> CountPlan:
+        # A factor's counts are an extra, not worth joining to a table whose genes may differ.
+        is_counted = self.settings.genome.annotation and (
+            "genes" in antibody.analyses or not self.in_count_table
+        )
+        libraries = [lib for lib in antibody.sequenced if is_counted or lib.sample in self.in_count_table]
+        return self._plan(libraries, antibody.counting, antibody.genes)
+
+    def common_counts(self) -> CountPlan:
+        alike = (antibody for antibody in self.antibodies.values() if antibody.counting == self.counting)
+        samples = {library.sample for antibody in alike for library in self.counts_of(antibody).libraries}
+        libraries = [library for library in self.libraries.values() if library.sample in samples]
+        return self._plan(libraries, self.counting, self.settings.genes)
+
+    def counts_alone(self, chip: Library) -> CountPlan:
+        """Of one ChIP library and its controls."""
+        antibody = self.antibodies[chip.antibody]
+        libraries, whole = with_controls([chip], antibody.libraries), self.counts_of(antibody)
+        # Where a table and alignments are joined, it takes one of each to give the genes of the joint fit.
+        if whole.from_table and whole.counted:
+            libraries += [self.libraries[whole.from_table[0]], whole.counted[0]]
+        return self._plan(list(dict.fromkeys(libraries)), antibody.counting, antibody.genes)

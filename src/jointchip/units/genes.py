@@ -2,30 +2,35 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from jointchip.assembly import Reference
 from jointchip.errors import InputError
 
 PROMOTER_REACH = 1000  # the gene paper's promoter: 1 kb to each side of the start
 _BATCH = 200  # promoters that fit in the processor's cache
 
 
-def of_types(genes: pd.DataFrame, types: Sequence[str] | str, source: str) -> pd.DataFrame:
-    """The genes of the given types, and those of no stated type."""
-    types = [types] if isinstance(types, str) else types
-    if "all" in map(str.lower, types):
-        return genes
-    stated = genes["gene_type"] != ""
-    chosen = genes["gene_type"].isin(types)
-    unknown = sorted(set(types) - set(genes["gene_type"]))
-    if stated.any() and unknown:
-        common = ", ".join(genes["gene_type"][stated].value_counts().index[:5])
-        raise InputError(
-            f"{source}: no gene has the type {' or '.join(unknown)}. Set genes.types to `all` or to some of: {common}."
-        )
-    return genes[chosen | ~stated].reset_index(drop=True)
+class Annotation(NamedTuple):
+    genes: pd.DataFrame
+    path: str  # for messages
+    fasta: Reference | None  # the genome that it was checked against
+
+    def of_types(self, types: Sequence[str]) -> pd.DataFrame:
+        """The genes of the given types, and those of no stated type."""
+        if "all" in map(str.lower, types):
+            return self.genes
+        given = self.genes["gene_type"]
+        if (given != "").any() and (unknown := sorted(set(types) - set(given))):
+            common = ", ".join(given[given != ""].value_counts().index[:5])
+            raise InputError(
+                f"{self.path}: no gene has the type {' or '.join(unknown)}. "
+                f"Set genes.types to `all` or to some of: {common}."
+            )
+        return self.genes[given.isin([*types, ""])].reset_index(drop=True)
 
 
 def start_sites(genes: pd.DataFrame) -> np.ndarray:

@@ -17,11 +17,6 @@ class Union:
     posterior: np.ndarray  # sites × lines, from each line alone; 0 where it has no candidate
     qvalue: np.ndarray  # each site's lowest in any line
 
-    @property
-    def real(self) -> np.ndarray:
-        """The chance that a site is bound anywhere."""
-        return 1 - (1 - self.posterior).prod(axis=1)
-
 
 def _site_starts(place: np.ndarray, line: np.ndarray) -> np.ndarray:
     """Neighbours that one line has told apart stay apart, divided at the widest gap between them."""

@@ -1,6 +1,10 @@
-"""Runs a script's `main` as a job: with its log, within its threads, and with all outputs or none."""
+"""Runs a step as a job: with its log, within its threads, and with all outputs or none.
+
+A rule's inputs and parameters bear the names of the step's arguments, and its outputs those of the result's fields.
+"""
 
 import glob
+import inspect
 import logging
 import os
 import resource
@@ -9,7 +13,6 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +20,11 @@ from threadpoolctl import threadpool_limits
 
 from jointchip import progress
 from jointchip.errors import InputError
+from jointchip.io import store
 
 log = logging.getLogger("jointchip")
 _QUIET_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Job:
-    input: Any  # Snakemake's named list of paths
-    output: dict[str, Path]  # where to write; moved into place once the job has succeeded
-    settings: dict[str, Any]
-    threads: int
+Writer = Callable[[Any, Path], None]
 
 
 def _remove(path: Path) -> None:
@@ -75,9 +72,36 @@ def _log_usage() -> None:
     )
 
 
-def run(main: Callable[[Job], None], snakemake: Any) -> None:
-    threads = max(snakemake.threads, 1)
-    _limit_threads(threads)
+def _argument(paths: str | list[str]) -> Any:
+    """What an earlier job stored is loaded. Any other file is given by its path."""
+    if isinstance(paths, str):
+        return store.load(paths) if paths.endswith(store.SUFFIX) else str(paths)
+    return store.Stored(paths) if paths[0].endswith(store.SUFFIX) else list(map(str, paths))
+
+
+def _call(step: Callable[..., Any], snakemake: Any, output: dict[str, Path]) -> Any:
+    """An input without files is left out, so that the step's default holds."""
+    arguments = {name: _argument(paths) for name, paths in snakemake.input.items() if paths}
+    arguments |= {name: value for name, value in snakemake.params.items() if name != "code"}
+    offered, taken = {"threads": snakemake.threads, "output": output}, inspect.signature(step).parameters
+    return step(**arguments, **{name: value for name, value in offered.items() if name in taken})
+
+
+def _write(result: Any, output: dict[str, Path], writers: dict[str, Writer]) -> None:
+    """An output that is no field of the result gets all of it."""
+    fields = result._asdict() if hasattr(result, "_asdict") else result if isinstance(result, dict) else {}
+    for name, path in output.items():
+        write = store.save if path.suffix == store.SUFFIX else writers[path.suffix[1:]]
+        write(fields.get(name, result), path)
+
+
+def write_text(text: str, path: Path) -> None:
+    path.write_text(text, "utf-8")
+
+
+def run(step: Callable[..., Any], snakemake: Any, **writers: Writer) -> None:
+    """`writers` are named by the files' extensions. A step that returns nothing has written its own `output`."""
+    _limit_threads(snakemake.threads)
     _start_log(snakemake.log[0], " ".join([snakemake.rule, *snakemake.wildcards]))
     final = {name: Path(path) for name, path in snakemake.output.items()}
     # A job that outlives a killed Snakemake may still be writing, so each has a name of its own.
@@ -85,7 +109,8 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
         name: path.with_name(f".partial.{uuid.uuid4().hex[:8]}.{path.name}") for name, path in final.items()
     }
     try:
-        main(Job(snakemake.input, partial, snakemake.params.get("settings") or {}, threads))
+        if (result := _call(step, snakemake, partial)) is not None:
+            _write(result, partial, writers)
         for name, path in final.items():
             if path.is_dir():
                 shutil.rmtree(path)

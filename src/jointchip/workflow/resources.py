@@ -1,8 +1,7 @@
 """Each rule's threads, memory and time, from the size of its inputs. docs/cluster.md has the measurements."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from math import ceil, inf
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,33 +33,24 @@ NEEDS = {
     "promoter_motifs": Needs(2500, 0, 20, 0, threads=2),
     "go_terms": Needs(2000, 0, 15, 10),
     "quality_plot": Needs(2000, 0, 20, 1),
-    "report": Needs(2500, 0.2, 15, 2),
+    "report_part": Needs(2500, 0.2, 15, 2),
 }
 
 
 def _megabytes(paths: Iterable[str]) -> float:
-    total = 0
-    for path in paths:
-        with suppress(OSError):  # not made yet; Snakemake asks again before it starts the job
-            total += Path(path).stat().st_size
-    return total / 1e6
+    """Of those that are made already. Snakemake asks again before it starts the job."""
+    return sum(path.stat().st_size for path in map(Path, paths) if path.exists()) / 1e6
 
 
-def threads_of(rule: str, workflow: Any, jobs: int = 1, *, brief: bool = False) -> Callable[..., int]:
-    """On one machine, the rule's `jobs` share the cores: side by side, none waits for another's serial parts.
-
-    A small job of a `brief` rule books no core there, and so runs while a long job is starting up.
-    """
+def threads_of(rule: str, workflow: Any, jobs: int = 1) -> Callable[..., int]:
+    """On one machine, the rule's `jobs` share the cores: side by side, none waits for another's serial parts."""
 
     def threads(wildcards: Any, input: Iterable[str]) -> int:
-        is_local, cores = (
-            workflow.is_main_process and workflow.local_exec,
-            workflow.resource_settings.cores or 1,
-        )
         if _megabytes(input) < _ONE_THREAD_BELOW:
-            return 0 if brief and is_local and cores > 1 else 1
-        share = cores // max(jobs, 1) if is_local else inf
-        return int(max(min(NEEDS[rule].threads, share), 1))
+            return 1
+        if workflow.is_main_process and workflow.local_exec:
+            return max(min(NEEDS[rule].threads, (workflow.resource_settings.cores or 1) // max(jobs, 1)), 1)
+        return NEEDS[rule].threads
 
     return threads
 

@@ -14,26 +14,21 @@ from snakemake.exceptions import WorkflowError
 from jointchip.errors import InputError
 from jointchip.locations import PACKAGE
 from jointchip.study.load import load_study
-from jointchip.workflow.layout import Layout
-from jointchip.workflow.locks import clear_stale_locks
+from jointchip.study.model import Study
 
 
-def start(workflow: Any, config: dict[str, Any]) -> Layout:
+def start(workflow: Any, config: dict[str, Any]) -> Study:
     os.environ["JOINTCHIP_PACKAGE"] = str(PACKAGE)  # for envs/jointchip.post-deploy.sh
     _give_python_a_plain_path()
     source = ", ".join(dict.fromkeys(map(str, workflow.configfiles))) or "the config"
     # On a cluster every job reads the workflow again, and need not open every input.
     is_main = workflow.is_main_process
     try:
-        study = load_study(
+        return load_study(
             config, source, check_files=is_main, config_files=workflow.configfiles if is_main else ()
         )
     except InputError as error:
         raise WorkflowError(str(error)) from None
-    layout = Layout(study)
-    if is_main:
-        clear_stale_locks(layout.out)
-    return layout
 
 
 def _give_python_a_plain_path() -> None:
@@ -44,6 +39,6 @@ def _give_python_a_plain_path() -> None:
             platformdirs.user_cache_path("jointchip", ensure_exists=True)
             / hashlib.sha256(os.fsencode(sys.prefix)).hexdigest()[:12]
         )
-        with suppress(FileExistsError):
+        with suppress(FileExistsError):  # every run after the first
             link.symlink_to(sys.prefix)
         sys.executable = str(link / python.relative_to(sys.prefix))

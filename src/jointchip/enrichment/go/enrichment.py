@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from statsmodels.stats.multitest import fdrcorrection
 
 from jointchip.enrichment.go.length import LengthClasses
 from jointchip.enrichment.go.repeats import repeated
 from jointchip.enrichment.go.tails import fisher, weighted_tail
 from jointchip.enrichment.go.terms import GeneTerms, links
-from jointchip.enrichment.multiple_testing import benjamini_hochberg
 
 SMALLEST_TERM = 3  # smaller terms add many tests and can hardly pass them
 LARGEST_TERM = 2000  # larger terms, such as "cytoplasm", explain nothing
@@ -64,7 +64,7 @@ class _Universe:
             universe=universe,
             odds_ratio=odds_ratio[rows],
             pvalue=pvalue[rows],
-            qvalue=benjamini_hochberg(pvalue)[rows],
+            qvalue=fdrcorrection(pvalue)[1][rows],
             pvalue_uncorrected=uncorrected[rows],
             repeats=np.where(repeats < 0, "", terms["term_id"].to_numpy()[repeats]),
             genes=[",".join(sorted(names[genes])) for genes in listed.tolil().rows],

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from statsmodels.stats.multitest import fdrcorrection
 
 from jointchip.compiled import kernel
 from jointchip.data.motif import Motif
-from jointchip.enrichment.multiple_testing import benjamini_hochberg
 
 COLUMNS = [
     "motif_id",
@@ -51,7 +51,7 @@ def compare(
         np.rint(rates[1] * (~chosen).sum()).astype(np.int64),
         a * d / (b * c),
         np.exp(log_p),
-        benjamini_hochberg(np.exp(log_p)),
+        fdrcorrection(np.exp(log_p))[1],
     ]
     table = pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))
     return table.iloc[np.lexsort((-table["odds_ratio"], log_p))]

@@ -146,8 +146,8 @@ def _fits(samples: list[str], search: Search, prior: Prior) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["source", "parameter", "value"])
 
 
-def fit(data: LineData, settings: dict, seed: int, threads: int = 1) -> SiteFit:
-    """Needs neither settings nor a seed: the grid follows the peaks' width, and nothing is drawn at random."""
+def fit(data: LineData, threads: int = 1) -> SiteFit:
+    """Needs neither a window nor a seed: the grid follows the peaks' width, and nothing is drawn at random."""
     genome = Genome(data.chromosomes)
     with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
         libraries, controls = _reads(data, genome, pool)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from jointchip.calls import qvalues
+from jointchip.data.track import Runs
 from jointchip.sites.coupled.genome import Genome
-from jointchip.sites.data import Track
 
 LEAST_POSTERIOR = 0.05  # of a listed site
 
@@ -46,7 +46,7 @@ def site_table(genome: Genome, sites: Sites) -> pd.DataFrame:
     )
 
 
-def track(table: pd.DataFrame) -> Track:
+def track(table: pd.DataFrame) -> dict[str, Runs]:
     """Each site's posterior, over its extent."""
     columns = table["start"].to_numpy(np.int32), table["end"].to_numpy(np.int32)
     value = table["posterior"].to_numpy(np.float32)

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from jointchip.data.track import Runs
 from jointchip.sites import peaks
-from jointchip.sites.data import LineData, SiteFit, Track
+from jointchip.sites.data import LineData, SiteFit
 from jointchip.sites.published.gibbs import Fitted, sample_posterior
 from jointchip.sites.published.master_hmm import Multinomial
 from jointchip.sites.published.sample import Block, candidates, choose
@@ -62,7 +63,7 @@ def _blocks(measure: Measure, seed: list[int], windows: Windows) -> list[Block]:
 
 def _call(
     sources: dict[str, Source], models: dict[str, Fitted], threshold: float, windows: Windows
-) -> tuple[dict[str, pd.DataFrame], Track]:
+) -> tuple[dict[str, pd.DataFrame], dict[str, Runs]]:
     """The runs of each method in one batch, and the track."""
     q, heights = {}, {}
     for name, source in sources.items():
@@ -85,9 +86,8 @@ def _call(
     return runs, peaks.track(windows, scores["sites"])
 
 
-def fit(data: LineData, settings: dict, seed: int, threads: int = 1) -> SiteFit:
-    """Sites at `settings["threshold"]`, in windows of `settings["window"]` bases."""
-    window = settings["window"]
+def fit(data: LineData, window: int, threshold: float, seed: int, threads: int = 1) -> SiteFit:
+    """Sites at a posterior of `threshold`, in windows of `window` bases."""
     genome = batches(data.chromosomes, window)
     sources: dict[str, Source] = {}
     if data.reads:
@@ -109,7 +109,7 @@ def fit(data: LineData, settings: dict, seed: int, threads: int = 1) -> SiteFit:
             models |= learn(name, partial(_measure_source, source), source.emissions)
         if len(models) == 2:
             models |= learn("master", partial(_measure_master, sources, models), Multinomial)
-        called = list(pool.map(partial(_call, sources, models, settings["threshold"]), genome))
+        called = list(pool.map(partial(_call, sources, models, threshold), genome))
 
     tables = {name: peaks.site_table(runs[name] for runs, _ in called) for name in called[0][0]}
     rows = [(name, *item) for name, model in models.items() for item in model.summary().items()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jointchip.measure.measurements import GeneData
+from jointchip.measure.measurements import Measurements
 
 _LOG_RATIOS = np.linspace(-3, 3, 61)
 _CONTROL_SIZE = 150  # a negative binomial size that smooths the likelihood over the grid of ratios
@@ -84,8 +84,8 @@ def _control_curve(counts: np.ndarray, x: np.ndarray) -> np.ndarray:
     return curve
 
 
-def design_of(data: GeneData) -> Design:
-    genes, libraries = data.counts.shape
+def design_of(data: Measurements) -> Design:
+    genes, libraries = data.values.shape
     x = _covariate_basis(data.covariates, genes)
     trend, shared, own = np.zeros(genes), np.zeros(genes), np.zeros((genes, libraries))
     if has_controls := bool(data.controls.any()):
@@ -100,5 +100,5 @@ def design_of(data: GeneData) -> Design:
     # Bounded below: a gene without reads must stay evidence against a mark, whatever its controls say.
     shared, own = np.maximum(shared, UNMAPPABLE), np.maximum(own, UNMAPPABLE)
     return Design(
-        data.counts.astype(float), data.line_of, x, trend - trend.mean(), shared, own, 0 * own, has_controls
+        data.values.astype(float), data.line_of, x, trend - trend.mean(), shared, own, 0 * own, has_controls
     )

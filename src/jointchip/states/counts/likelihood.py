@@ -84,8 +84,7 @@ class Expectations:
 
     def __init__(self, parameters: Parameters, pooled: Pooled) -> None:
         design = pooled.design
-        unmarked, self.gap_factor = log_means(parameters, design)
-        log_mean = np.stack([unmarked, unmarked + np.outer(self.gap_factor, parameters.gap)])
+        log_mean, self.gap_factor = log_means(parameters, design)
         if len(parameters.gap) == len(parameters.loading):
             self.shares, self.split = np.ones((2, 1, 1)), np.zeros((2, *pooled.log_count.shape))
             log_total = log_mean @ design.membership + np.log(pooled.omega) @ design.membership

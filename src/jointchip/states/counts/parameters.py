@@ -32,12 +32,16 @@ def gap_predictors(design: Design) -> np.ndarray:
 
 
 def log_means(parameters: Parameters, design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """G × L unmarked log means at u = 0, and G factors on the libraries' gaps."""
+    """2 × G × L log means at u = 0, if unmarked and if marked, and G factors on the libraries' gaps."""
     common = design.trend + parameters.control[0] * design.shared_bias
     unmarked = design.x @ parameters.slopes.T + parameters.depth + common[:, None] + design.copies
-    return unmarked + parameters.control[1] * design.own_bias, np.exp(
-        gap_predictors(design) @ parameters.gap_slopes
-    )
+    unmarked = unmarked + parameters.control[1] * design.own_bias
+    gap_factor = np.exp(gap_predictors(design) @ parameters.gap_slopes)
+    return np.stack([unmarked, unmarked + np.outer(gap_factor, parameters.gap)]), gap_factor
+
+
+def library_means(parameters: Parameters, design: Design) -> np.ndarray:
+    return np.exp(log_means(parameters, design)[0])
 
 
 def spreads(parameters: Parameters) -> np.ndarray:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from jointchip.measure.measurements import GeneData
+from jointchip.measure.measurements import Measurements
 from jointchip.states.counts.bias import UNMAPPABLE, Design
-from jointchip.states.counts.parameters import Parameters, log_means, spreads
+from jointchip.states.counts.parameters import Parameters, library_means, log_means, spreads
 from jointchip.states.counts.runs import breaks
 
 TINY_GENE = 200  # bases; shorter than a fragment
@@ -19,7 +19,7 @@ _EMPTY_EXCESS = 2  # times the genes without reads that a geometric law predicts
 _TELLING_READS = 12  # so many expected, and next to none seen, is no accident
 
 
-def ordinary_genes(data: GeneData, design: Design) -> np.ndarray:
+def ordinary_genes(data: Measurements, design: Design) -> np.ndarray:
     """Neither tiny nor unmappable, as far as can be told without a fit."""
     x = np.column_stack([np.ones(len(design.x)), design.x])
     total = design.counts.sum(axis=1)
@@ -55,12 +55,6 @@ def evenly_read(design: Design) -> np.ndarray:
     others = np.quantile(design.counts / depth, 0.6, axis=1, keepdims=True) * depth
     even = ~(_is_lost(design.counts, others) & (design.counts <= 1)).any(axis=1)
     return even if even.mean() > 0.5 else np.ones_like(even)
-
-
-def library_means(parameters: Parameters, design: Design) -> np.ndarray:
-    """2 × G × L: each library's expected reads at u = 0, if unmarked and if marked."""
-    unmarked, gap_factor = log_means(parameters, design)
-    return np.exp([unmarked, unmarked + np.outer(gap_factor, parameters.gap)])
 
 
 def line_means(parameters: Parameters, design: Design) -> np.ndarray:
@@ -166,7 +160,7 @@ def _shared_shift(residual: np.ndarray, is_marked: np.ndarray) -> float:
 
 def library_noise(parameters: Parameters, design: Design, marked: np.ndarray) -> np.ndarray:
     """φ: the variance of each library's log rate that its replicates do not share. `marked` is G × K."""
-    unmarked, gap_factor = log_means(parameters, design)
+    (unmarked, _), gap_factor = log_means(parameters, design)
     mean = unmarked + np.outer(gap_factor, parameters.gap) * marked[:, design.line_of]
     noise = np.zeros(len(design.line_of))
     for line in np.flatnonzero(np.bincount(design.line_of) > 1):

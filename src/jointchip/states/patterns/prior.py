@@ -89,9 +89,10 @@ class PatternPrior:
             @ self.weights
         )
 
-    def within_groups(self, patterns: np.ndarray) -> np.ndarray:
+    def within_groups(self, patterns: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
         """Groups × patterns."""
-        return np.stack([~patterns.any(axis=1), patterns.all(axis=1), self.when_mixed(patterns)])
+        uniform = [~(marks & known).any(axis=1) for marks in (patterns, ~patterns)]
+        return np.stack([*uniform, self.when_mixed(patterns, known)])
 
 
 class Posterior:

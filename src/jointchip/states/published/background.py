@@ -7,7 +7,6 @@ than one even without signal. The fair rival is one negative binomial regression
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import digamma, expit, gammaln, log_expit, ndtr
-from scipy.stats import nbinom
 
 from jointchip.states.published.mixture import Design, Mixture
 
@@ -46,4 +45,6 @@ def _negative_binomial(T: np.ndarray, X: np.ndarray) -> np.ndarray:
     start = np.append(0, np.linalg.lstsq(X, np.log(T + 0.5))[0])
     bounds = [LOG_SIZE_BOUNDS] + [(None, None)] * X.shape[1]
     theta = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12}).x
-    return nbinom.pmf(T, np.exp(theta[0]), expit(theta[0] - X @ theta[1:]))
+    size, log_odds = np.exp(theta[0]), X @ theta[1:] - theta[0]
+    ways = gammaln(T + size) - gammaln(size) - gammaln(T + 1)
+    return np.exp(ways + size * log_expit(-log_odds) + T * log_expit(log_odds))

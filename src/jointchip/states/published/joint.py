@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from jointchip.states.interface import Summary
 from jointchip.states.published.loglinear import LogLinear, Table
 
 # The first table assumes independent lines and is mostly noise; these plain EM steps sharpen it.
@@ -27,15 +28,6 @@ class Prior:
     model: LogLinear
     iterations: int
     converged: bool
-
-
-@dataclass(frozen=True)
-class Posteriors:
-    marked: np.ndarray
-    differential: np.ndarray
-    pattern: np.ndarray
-    pattern_posterior: np.ndarray
-    expected_genes: np.ndarray
 
 
 def all_patterns(lines: int) -> np.ndarray:
@@ -62,7 +54,7 @@ class Likelihood:
         evidence = np.einsum("ij,ij->i", self.high @ square, self.low)
         return (square * (self.high.T @ (self.low / evidence[:, None]))).ravel()
 
-    def posteriors(self, prior: np.ndarray) -> Posteriors:
+    def posteriors(self, prior: np.ndarray) -> Summary:
         patterns = all_patterns(len(prior).bit_length() - 1)
         events = 1.0 * np.column_stack([patterns, patterns.any(axis=1) & ~patterns.all(axis=1)])
         blocks = []
@@ -74,8 +66,15 @@ class Likelihood:
             yes, no = weight @ events, weight @ (1 - events)
             blocks.append((yes / (yes + no), weight.argmax(axis=1), weight.max(axis=1) / weight.sum(axis=1)))
         chance, best, best_chance = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-        return Posteriors(
-            chance[:, :-1], chance[:, -1], patterns[best], best_chance, self.expected_genes(prior)
+        return Summary(
+            marked=chance[:, :-1],
+            differential=chance[:, -1],
+            pattern=patterns[best],
+            pattern_posterior=best_chance,
+            listed=patterns,
+            listed_prior=prior,
+            listed_units=self.expected_genes(prior),
+            always_listed=np.isin(np.arange(len(prior)), best),
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from jointchip.measure.measurements import Measurements
 from jointchip.states.published import mixture
 from jointchip.states.published.background import advantage_over_background
 from jointchip.states.published.mixture import Design, Mixture
@@ -36,6 +37,7 @@ COVERAGE_ONLY = (
 @dataclass(frozen=True)
 class SingleFit:
     model: Mixture
+    terms: list[str]  # the names of its coefficients
     log_ratio: np.ndarray
     log2_enrichment: np.ndarray
     unmarked_mean: np.ndarray
@@ -52,6 +54,10 @@ class SingleFit:
     def posterior(self) -> np.ndarray:
         return expit(logit(self.model.pi) + self.log_ratio)
 
+    def of_genes(self, rows: np.ndarray) -> "SingleFit":
+        by_gene = ("log_ratio", "log2_enrichment", "unmarked_mean", "marked_mean")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_gene})
+
 
 def control_baseline(T: np.ndarray, C: np.ndarray | None) -> tuple[float, np.ndarray]:
     """h and b in y = log((T + h) / b); with a control, b = r C + h."""
@@ -64,8 +70,11 @@ def control_baseline(T: np.ndarray, C: np.ndarray | None) -> tuple[float, np.nda
     return h, r * C + h
 
 
-def fit_single(T: np.ndarray, C: np.ndarray | None, design: Design) -> SingleFit:
-    """Fit ChIP counts T, with control counts C if there are any."""
+def fit_pooled(data: Measurements, libraries: list[int]) -> SingleFit:
+    """Fit the summed counts T of these libraries, with those of their controls C if there are any."""
+    T, serving = data.values[:, libraries].sum(axis=1, dtype=float), data.controls_of[libraries].any(axis=0)
+    C = data.controls[:, serving].sum(axis=1, dtype=float) if serving.any() else None
+    design = mixture.make_design(data.covariates, len(T))
     h, b = control_baseline(T, C)
     y = np.log((T + h) / b)
     used = np.ones(len(T), bool)
@@ -87,6 +96,7 @@ def fit_single(T: np.ndarray, C: np.ndarray | None, design: Design) -> SingleFit
     log_mean = unmarked + model.sigma**2 / 2
     return SingleFit(
         model=model,
+        terms=design.names,
         log_ratio=model.log_ratio(y, design),
         log2_enrichment=(y - unmarked) / np.log(2),
         unmarked_mean=np.maximum(b * np.exp(log_mean) - h, 0),

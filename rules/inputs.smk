@@ -1,0 +1,114 @@
+# The files that a job needs, where the sheet and the config decide that. Paths come from the rules that make them.
+
+
+def target_files(target, files, needs):
+    """A target's files or, if it has none, a job that says what it needs."""
+    TARGET_NEEDS[target] = needs
+    return files or path(rules.refuse_target.output.never, target=target)
+
+
+def of_antibody(pattern, antibody):
+    return path(pattern, antibody=antibody.name)
+
+
+def of_lines(pattern, antibody):
+    return [path(pattern, antibody=antibody.name, line=line) for line in antibody.lines]
+
+
+def if_analysed_for(kind, files_of, pattern):
+    """An input that only the antibodies with this kind of unit have."""
+
+    def files(wildcards):
+        antibody = NAMED.antibody(wildcards)
+        return files_of(pattern, antibody) if kind in antibody.analyses else []
+
+    return files
+
+
+def source_of(library, reads):
+    """An array's stored probes, or a library's fragments as filtered with the settings `reads`."""
+    if library.assay == "array":
+        return path(rules.probes.output.stored, sample=library.sample)
+    return path(rules.fragments.output.stored, scope=NAMED.scope(reads), sample=library.sample)
+
+
+def sources_of(libraries, antibody):
+    return [source_of(library, antibody.reads) for library in libraries]
+
+
+def counted(plan):
+    scope = NAMED.scope(plan.counting)
+    return [path(rules.count_library.output.stored, scope=scope, sample=lib.sample) for lib in plan.counted]
+
+
+def given_table(plan):
+    return SETTINGS.counts if plan.from_table else []
+
+
+def antibody_plan(wildcards):
+    return STUDY.counts_of(NAMED.antibody(wildcards))
+
+
+def library_plan(wildcards):
+    return STUDY.counts_alone(NAMED.library(wildcards))
+
+
+def table_plan(wildcards):
+    return antibody_plan(wildcards) if wildcards.get("antibody") else STUDY.common_counts()
+
+
+def fitted_alone(wildcards):
+    chips = NAMED.antibody(wildcards).fitted_alone
+    return [path(rules.fit_library.output.stored, sample=library.sample) for library in chips]
+
+
+def site_files(antibody):
+    yield of_antibody(rules.site_table.output.calls, antibody)
+    for line in antibody.lines:
+        files = [*rules.fit_sites.output, *rules.call_sites.output]
+        if len({chip.assay for chip in antibody.chips if chip.cell_line == line}) == 2:
+            files += rules.call_baselines.output
+        yield from (path(file, antibody=antibody.name, line=line) for file in files)
+
+
+def enrichment_files(antibody, output):
+    """By rule, the `output` of each test that the inputs allow for this antibody."""
+    files, can_scan = {}, SETTINGS.motifs and INDEXED_FASTA
+    if can_scan and "sites" in antibody.analyses:
+        files["site_motifs"] = of_lines(rules.site_motifs.output[output], antibody)
+        if antibody.motif:
+            files["own_motif"] = of_lines(rules.own_motif.output[output], antibody)
+    if can_scan and ANNOTATION:
+        files["promoter_motifs"] = of_antibody(rules.promoter_motifs.output[output], antibody)
+    if GO and (ANNOTATION or "genes" in antibody.analyses):
+        files["go_terms"] = of_antibody(rules.go_terms.output[output], antibody)
+    return files
+
+
+def track_fragments(wildcards):
+    """A control that serves several antibodies is filtered with the first one's settings."""
+    library = NAMED.library(wildcards)
+    user = next(antibody for antibody in STUDY.antibodies.values() if library in antibody.libraries)
+    return source_of(library, user.reads)
+
+
+def tracks_of(samples):
+    return [path(rules.coverage_track.output.track, sample=sample) for sample in samples]
+
+
+def plots_of(antibody):
+    if not (SETTINGS.qc and any(chip.has_reads for chip in antibody.chips)):
+        return []
+    wanted = {"fingerprint": True, "gene_starts": ANNOTATION, "summits": "sites" in antibody.analyses}
+    return [
+        path(rules.quality_plot.output.plot, antibody=antibody.name, plot=plot)
+        for plot in wanted
+        if wanted[plot]
+    ]
+
+
+def read_libraries(wildcards):
+    """Those whose files the antibody's analyses have read."""
+    antibody = NAMED.antibody(wildcards)
+    unread = () if "sites" in antibody.analyses else STUDY.in_count_table
+    return [library for library in antibody.libraries if library.sample not in unread]

@@ -1,0 +1,71 @@
+"""What the report says of one antibody."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from jointchip.io.motifs import read_motifs
+from jointchip.report.blocks import Part
+from jointchip.report.part import draw_part
+from jointchip.report.results import GeneResults, Results, SiteResults
+from jointchip.sites.data import SiteFit
+from jointchip.steps.call_genes import GeneCalls
+from jointchip.steps.call_sites import CalledSites
+from jointchip.steps.lines import Sources
+from jointchip.steps.results import JointFit
+from jointchip.study.model import Antibody
+from jointchip.units.genes import Annotation, counted_regions
+
+
+def report_part(
+    antibody: Antibody,
+    fdr: float,
+    read: Sequence[str],
+    sources: Sources = (),
+    annotation: Annotation | None = None,
+    gene_fit: JointFit | None = None,
+    gene_calls: GeneCalls | None = None,
+    site_fit: JointFit | None = None,
+    site_calls: pd.DataFrame | None = None,
+    line_fits: Sequence[SiteFit] = (),
+    line_sites: Sequence[CalledSites] = (),
+    collection: str | None = None,
+    site_motifs: Sequence[pd.DataFrame] = (),
+    own_motif: Sequence[pd.DataFrame] = (),
+    promoter_motifs: pd.DataFrame | None = None,
+    go_terms: pd.DataFrame | None = None,
+    plots: Sequence[str] = (),
+) -> Part:
+    """`sources` has an entry for each sample that was `read`. The other lists have one for each line, or none."""
+
+    def by_line(values: Sequence) -> dict:
+        return dict(zip(antibody.lines, values, strict=False))
+
+    genes = sites = None
+    if gene_fit and gene_calls:
+        regions = _regions(annotation, antibody, gene_calls.calls) if annotation and read else None
+        genes = GeneResults(
+            gene_fit.measurements, gene_fit.states, gene_calls.calls, gene_calls.of_interest, regions
+        )
+    if site_fit and site_calls is not None:
+        sites = SiteResults(site_fit.states, site_calls, by_line(line_sites), by_line(line_fits))
+    results = Results(
+        antibody=antibody,
+        fdr=fdr,
+        source=lambda sample: sources[read.index(sample)] if sample in read else None,
+        genes=genes,
+        sites=sites,
+        motifs=by_line(site_motifs),
+        own_motif=by_line(own_motif),
+        promoters=promoter_motifs,
+        go=go_terms,
+        quality={path.stem: path.read_text("utf-8") for path in sorted(map(Path, plots))},
+    )
+    return draw_part(results, read_motifs(collection) if collection else [])
+
+
+def _regions(annotation: Annotation, antibody: Antibody, calls: pd.DataFrame) -> pd.DataFrame:
+    start, end = counted_regions(annotation.genes, antibody.genes.region, antibody.genes.upstream)
+    regions = annotation.genes.assign(start=start, end=end).set_index("gene_id")
+    return regions[["chrom", "start", "end"]].reindex(calls["gene_id"])
