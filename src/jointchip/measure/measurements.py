@@ -1,6 +1,7 @@
-"""What every joint model takes: U units (genes or sites) in L ChIP libraries of K cell lines, and C controls."""
+"""What every joint model takes: U units (genes, sites or regions) in L ChIP libraries of K cell lines, and C controls."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,14 @@ class SiteDetails(NamedTuple):
         by_site = ("own_posterior", "own_qvalue", "rings", "widths", "variance")
         return self._replace(**{name: getattr(self, name)[rows] for name in by_site})
 
+    def of_libraries(self, kept: np.ndarray, lines: np.ndarray) -> "SiteDetails":
+        return self._replace(
+            **{name: getattr(self, name)[:, kept] for name in ("rings", "widths", "variance")},
+            own_posterior=self.own_posterior[:, lines],
+            shape=self.shape[kept],
+            is_array=self.is_array[kept],
+        )
+
 
 @dataclass(frozen=True)
 class Measurements:
@@ -39,6 +48,7 @@ class Measurements:
     controls_of: np.ndarray  # L × C, true where the control serves the library
     covariates: dict[str, np.ndarray]  # finite; `length` is in bases
     sites: SiteDetails | None = None
+    are_peaks: bool = False  # the units were chosen for being marked in at least one line
 
     @property
     def membership(self) -> np.ndarray:
@@ -52,6 +62,24 @@ class Measurements:
     def counts_by_sample(self) -> dict[str, np.ndarray]:
         """Of the ChIP libraries, then the controls."""
         return dict(zip(self.samples + self.control_samples, [*self.values.T, *self.controls.T], strict=True))
+
+    def of_libraries(self, kept: np.ndarray) -> "Measurements":
+        """Of the libraries for which `kept` is true, their lines and their controls."""
+        lines, line_of = np.unique(self.line_of[kept], return_inverse=True)
+        controls = self.controls_of[kept].any(axis=0)
+        return replace(
+            self,
+            samples=list(compress(self.samples, kept)),
+            lines=[self.lines[line] for line in lines],
+            line_of=line_of,
+            values=self.values[:, kept],
+            background=None if self.background is None else self.background[:, kept],
+            measured=self.measured[:, kept],
+            controls=self.controls[:, controls],
+            control_samples=list(compress(self.control_samples, controls)),
+            controls_of=self.controls_of[kept][:, controls],
+            sites=self.sites.of_libraries(kept, lines) if self.sites else None,
+        )
 
     def of_units(self, rows: np.ndarray) -> "Measurements":
         return replace(

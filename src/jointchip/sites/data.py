@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from jointchip.data.fragments import Fragments
+from jointchip.data.gc import GcContent
 from jointchip.data.probes import Probes
 from jointchip.data.track import Runs
 
@@ -20,6 +21,7 @@ class LineData:
     controls: dict[str, Fragments] = field(default_factory=dict)
     controls_of: dict[str, list[str]] = field(default_factory=dict)  # for each of `reads`; may be empty
     arrays: dict[str, Probes] = field(default_factory=dict)  # any control array is already subtracted
+    gc: GcContent | None = None  # where there is a FASTA
 
 
 @dataclass(frozen=True)

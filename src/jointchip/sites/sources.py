@@ -7,6 +7,7 @@ import numpy as np
 from jointchip import chromosomes
 from jointchip.assembly import Reference, check_lengths, check_positions
 from jointchip.data.fragments import Fragments
+from jointchip.data.gc import GcContent
 from jointchip.data.probes import Probes, chrom_indices, merged_probes, minus_controls
 from jointchip.errors import InputError
 from jointchip.sites.data import LineData
@@ -19,6 +20,7 @@ def line_data(
     controls_of: Mapping[str, Sequence[str]],
     files: Mapping[str, str],
     fasta: Reference | None = None,
+    gc: GcContent | None = None,
 ) -> LineData:
     """`controls_of` has a key for each ChIP sample among `sources`. `files` name the samples in messages."""
     reads = {sample: source for sample, source in sources.items() if isinstance(source, Fragments)}
@@ -55,6 +57,7 @@ def line_data(
         controls={sample: source for sample, source in reads.items() if sample not in controls_of},
         controls_of={sample: list(controls_of[sample]) for sample in reads if sample in controls_of},
         arrays=arrays,
+        gc=gc,
     )
 
 
