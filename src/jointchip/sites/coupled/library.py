@@ -1,6 +1,5 @@
 """A sequencing library as a Poisson process: background, plus a learnt shape of 5' ends at each site."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from jointchip.data.fragments import Fragments
 from jointchip.reads.fragment_length import USUAL_LENGTH, estimate_fragment_length
+from jointchip.reads.molecules import without_copies
 from jointchip.sites.coupled import kernels
 from jointchip.sites.coupled.background import coverage, smooth_level
 from jointchip.sites.coupled.evidence import AMOUNTS, Evidence, grid_taps
@@ -22,8 +22,6 @@ _NARROWEST, _WIDEST = 4, 300  # standard deviations of a shape
 _LEAST_SHIFT = 0.25  # of those; peaks with less are hot spots unless a control says not, and set no shape
 _PRIOR_SITES = 5  # the present shape counts as this many sites when a new one is learnt
 _SITE_READS = 30  # a site with more counts as if it had this many, so that no pile sets the shape
-_LONE = 20  # bases to the next stack; a lone stack is most often one molecule
-_COPIED = 1.25  # lone stacks higher than this on average show that PCR copies were kept
 _SURVEYED = 200_000
 _PILE_REACH = 256  # bases each way, at least, in which a pile of reads may explain a peak
 _STRANDS_FROM = 5  # log likelihood ratio; a weaker peak has too few reads for their strands to tell
@@ -36,37 +34,11 @@ class Weighed(NamedTuple):
     piles: np.ndarray  # log Bayes factors against a site: of a peak on one strand, and of one without a shift
 
 
-def _without_copies(fragments: Fragments) -> Fragments:
-    """Where stacks were kept, as for ChIP-exo, about one read for each molecule."""
-
-    def stacks(part: slice) -> tuple[np.ndarray, np.ndarray]:
-        key = fragments.position[part].astype(np.int64) << 17 | fragments.reverse[part].astype(np.int64) << 16
-        key |= fragments.span[part] * fragments.paired[part]
-        first = np.flatnonzero(np.diff(key, prepend=-1))
-        return first, np.diff(first, append=len(key))
-
-    first, height = stacks(slice(_SURVEYED))
-    apart = abs(np.diff(fragments.position[first])) > _LONE
-    lone = height[1:-1][apart[1:] & apart[:-1]]
-    if len(lone) < 100 or lone.mean() < _COPIED:
-        return fragments
-    kept = []
-    for begin in range(0, len(fragments.position), 10 * _SURVEYED):
-        first, height = stacks(slice(begin, begin + 10 * _SURVEYED))
-        # A molecule's copies vary widely, so a stack has to be tall to prove a second one.
-        molecules = np.maximum(np.sqrt(height / lone.mean()), 1).astype(np.int64)
-        kept.append(begin + np.repeat(first - np.cumsum(molecules) + molecules, molecules))
-        kept[-1] += np.arange(len(kept[-1]))
-    rows = np.concatenate(kept)
-    columns = {name: getattr(fragments, name)[rows] for name in ("position", "span", "reverse", "paired")}
-    return replace(fragments, offsets=np.searchsorted(rows, fragments.offsets), **columns)
-
-
 class Reads:
     """Any library's fragments along the genome, and their background."""
 
     def __init__(self, fragments: Fragments, genome: Genome, bits: int) -> None:
-        self.fragments, self.genome, self.bits = _without_copies(fragments), genome, bits
+        self.fragments, self.genome, self.bits = without_copies(fragments), genome, bits
         self._with_copies = fragments, genome.parts(fragments.chroms, fragments.offsets)
         self.parts = genome.parts(fragments.chroms, self.fragments.offsets)
         self.paired = bool(fragments.paired[:: 1 + len(fragments.paired) // _SURVEYED].mean() > 0.5)
