@@ -25,9 +25,6 @@ _FREAK = 1e-7  # the likelihood of a value that neither state explains
 _FITTED_CELLS, _CHUNK_CELLS = 20_000, 60_000  # sites × sources
 _ROUNDS = 8
 _SURE = 0.8  # posterior
-# A line with less than this share of the sites of a good one has failed. Without a control, hot spots add to its own.
-_FAILED, _FAILED_UNCONTROLLED = 0.05, 0.15
-_FAILED_NOTE = "Its line has next to none of the other lines' sites, so it was left out of the comparison."
 
 
 def _details(data: Measurements) -> SiteDetails:
@@ -179,25 +176,12 @@ def _fit(data: Measurements) -> Model:
     return model
 
 
-def _working(data: Measurements) -> np.ndarray:
-    """Which lines show enough sites for the lack of one to mean something."""
-    found = np.count_nonzero(_details(data).own_posterior > _SURE, axis=0)
-    uncontrolled = (~data.is_array & ~data.controls_of.any(axis=1)) @ data.membership
-    return found >= np.where(uncontrolled, _FAILED_UNCONTROLLED, _FAILED) * np.quantile(found, 0.75)
-
-
 def fit_strengths(data: Measurements) -> ModelFit:
-    working, own = _working(data), _details(data).own_posterior
-    good, fits = working[data.line_of], pd.DataFrame({"sample": data.samples})
-    verdicts = fits.assign(
-        separation=np.nan, status=np.where(good, "ok", "failed"), note=np.where(good, "", _FAILED_NOTE)
-    )
+    own, fits = _details(data).own_posterior, pd.DataFrame({"sample": data.samples})
+    libraries = fits.assign(separation=np.nan, status="ok", note="")
     every_line = np.ones(len(data.lines), bool)
     if len(data.lines) == 1 or not len(own):
-        return ModelFit(verdicts, fits, every_line, own, Summary.of_independent(own))
-    # A failed line keeps its place in the prior, as one that has measured no site.
-    details = _details(data)._replace(own_posterior=own * working)
-    data = dataclasses.replace(data, measured=data.measured & good, sites=details)
+        return ModelFit(libraries, fits, every_line, own, Summary.of_independent(own))
     model = _fit(data)
-    fits = fits.assign(gain=np.where(good, model.gains, np.nan), spread=model.spread)
-    return ModelFit(verdicts, fits, every_line, own, Emissions(model.chunks(data), model.even))
+    fits = fits.assign(gain=model.gains, spread=model.spread)
+    return ModelFit(libraries, fits, every_line, own, Emissions(model.chunks(data), model.even))
