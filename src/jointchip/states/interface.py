@@ -29,6 +29,7 @@ class Summary(NamedTuple):
     listed: np.ndarray  # patterns × J, for the table of patterns
     listed_prior: np.ndarray
     listed_units: np.ndarray  # how many units are expected to have each
+    anywhere: np.ndarray  # the posterior of being marked in at least one line
     always_listed: np.ndarray | bool = False  # however few those are
 
     @staticmethod
@@ -38,9 +39,8 @@ class Summary(NamedTuple):
         listed = np.tri(lines + 1, lines, -1, dtype=bool)
         expected = np.where(listed[:, None], marked, 1 - marked).prod(axis=2).sum(axis=1)
         sureness = np.maximum(marked, 1 - marked).prod(axis=1)
-        return Summary(
-            marked, np.zeros(units), marked > 0.5, sureness, listed, expected / max(units, 1), expected
-        )
+        prior, anywhere = expected / max(units, 1), 1 - (1 - marked).prod(axis=1)
+        return Summary(marked, np.zeros(units), marked > 0.5, sureness, listed, prior, expected, anywhere)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from jointchip.states.counts.likelihood import (
 from jointchip.states.counts.parameters import FORMS, SHAPES, Bounds, Packing, Parameters, spreads
 from jointchip.states.counts.start import starting_values
 from jointchip.states.patterns.learning import learn_prior
-from jointchip.states.patterns.prior import MIXED, TILT, Evidence, PatternPrior, Posterior
+from jointchip.states.patterns.prior import MIXED, Evidence, PatternPrior, Posterior
 
 _FITTED_CELLS, _FEWEST_FITTED = 130_000, 9000  # genes × lines that the counts' parameters are fitted on
 _MOST_GENES = 25_000
@@ -144,27 +144,6 @@ class Fit:
                 self.parameters, self.design.of_genes(self.fitted), marked[self.fitted]
             )
         self._screen()
-
-    def marked_share(self) -> float:
-        return float(with_groups(self.prior, self.parameters).groups @ TILT)
-
-    def gain_from_marks(self) -> float:
-        """How much more likely the counts are, in log units, than in the best model without any marked gene."""
-        plain, share = copy.copy(self), self.marked_share()
-        gap = self.parameters.gap
-        between = (
-            share * (1 - share) * (gap @ self.design.membership / self.design.membership.sum(axis=0)) ** 2
-        )
-        plain._bounds = self._bounds | {"gap": (0, 0)}
-        plain.parameters = self.parameters._replace(
-            depth=self.parameters.depth + share * gap,
-            gap=0 * gap,
-            loading=np.sqrt(self.parameters.loading**2 + between[:, None]),
-        )
-        plain.improve_counts()
-        rivals = [plain._rival(self.shape, form, _STEPS) for form in ("unlike", "skewed")]
-        rivals.append(rivals[-1]._rival("gamma-like", "skewed", _STEPS))
-        return self.log_likelihood - max(rival.log_likelihood for rival in rivals)
 
     def _rival(self, shape: str, form: str, steps: int) -> "Fit":
         rival = copy.copy(self)

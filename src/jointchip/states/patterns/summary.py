@@ -54,9 +54,8 @@ def _summarise(
         items = partial[kind_of == kind]
         chances[:-1, items] = of_listed(lines, items)
     # A line without data on an item cannot make it differential.
-    differential = np.clip(1 - posterior.of_uniform_patterns(known).sum(axis=0), 0, 1) * (
-        known.sum(axis=1) > 1
-    )
+    alike = posterior.of_uniform_patterns(known)
+    differential = np.clip(1 - alike.sum(axis=0), 0, 1) * (known.sum(axis=1) > 1)
     best = chances.argmax(axis=0)
     return Summary(
         marked=marked.T * known,
@@ -67,6 +66,7 @@ def _summarise(
         listed=listed,
         listed_prior=prior.within_groups(listed).T @ posterior.group_prior.sum(axis=1),
         listed_units=listed_units,
+        anywhere=np.clip(1 - alike[0], 0, 1) * known.any(axis=1),
     )
 
 
@@ -78,7 +78,7 @@ def summarise(emissions: Emissions, measured: np.ndarray) -> Summary:
         items = slice(done, done + len(evidence.tilt))
         parts.append(_summarise(evidence, emissions.prior, listed, measured[items], known[items]))
         done = items.stop
-    by_item = ("marked", "differential", "pattern", "pattern_posterior")
+    by_item = ("marked", "differential", "pattern", "pattern_posterior", "anywhere")
     return Summary(
         **{name: np.concatenate([getattr(part, name) for part in parts]) for name in by_item},
         listed=listed,

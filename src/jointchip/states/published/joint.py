@@ -56,7 +56,8 @@ class Likelihood:
 
     def posteriors(self, prior: np.ndarray) -> Summary:
         patterns = all_patterns(len(prior).bit_length() - 1)
-        events = 1.0 * np.column_stack([patterns, patterns.any(axis=1) & ~patterns.all(axis=1)])
+        anywhere = patterns.any(axis=1)
+        events = 1.0 * np.column_stack([patterns, anywhere, anywhere & ~patterns.all(axis=1)])
         blocks = []
         step = BLOCK_CELLS // len(prior)
         for start in range(0, len(self.low), step):
@@ -67,7 +68,8 @@ class Likelihood:
             blocks.append((yes / (yes + no), weight.argmax(axis=1), weight.max(axis=1) / weight.sum(axis=1)))
         chance, best, best_chance = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
         return Summary(
-            marked=chance[:, :-1],
+            marked=chance[:, :-2],
+            anywhere=chance[:, -2],
             differential=chance[:, -1],
             pattern=patterns[best],
             pattern_posterior=best_chance,
