@@ -1,6 +1,8 @@
 """Chromosome names that differ only in convention: chr1, 1 and NC_000001.11; chrM and MT."""
 
+import re
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 
 import numpy as np
@@ -18,6 +20,12 @@ _REFSEQ = {
     for first, names in _REFSEQ_RUNS.items()
     for number, name in enumerate(names, first)
 }
+
+# Canonical names that stand outside a genome's numbering: sex chromosomes, organelles and unplaced scaffolds.
+_UNNUMBERED = re.compile(
+    r"[xywz]|mt|c|pt|pltd|mtdna|mitochondri\w+|chloroplast|un?(_.*)?|.*_(random|alt|fix|decoy|hap\d+)"
+    r"|(gl|jh|k[a-z]|mu|n[tw]_)\d{6,}(\.\d+)?|(scaffold|contig)_?\d+"
+)
 
 
 def canonical(name: str) -> str:
@@ -49,6 +57,30 @@ def match(names: Iterable[str], among: Sequence[str]) -> np.ndarray:
         return exact.get(_own(name), -1 if are_accessions else index)
 
     return np.array([find(name) for name in names], dtype=np.int64)
+
+
+def is_spike_in(names: Iterable[str], patterns: Sequence[str]) -> np.ndarray:
+    """Which names are one of `patterns`, or fit one as in the shell. Spelling counts: chrX is not X."""
+    fits = (any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns) for name in names)
+    return np.fromiter(fits, np.bool_)
+
+
+def is_foreign(names: Sequence[str], in_fasta: np.ndarray) -> np.ndarray:
+    """Which names are of another genome than those that a FASTA has.
+
+    A FASTA may hold part of its genome, so a name that it lacks must also be of another series.
+    """
+    series = [None if _UNNUMBERED.fullmatch(canonical(name)) else _series(name) for name in names]
+    own = {kind for kind, is_held in zip(series, in_fasta, strict=True) if kind and is_held}
+    own |= {kind.replace("<arm>", "<number>") for kind in own}  # the fly's chr4 has no arms
+    return np.array([bool(own and kind) and kind not in own for kind in series], np.bool_)
+
+
+def _series(name: str) -> str:
+    """A name without its numbering: chr2 and chr20 are of one series; 2, chr2L, chrII and dm3_chr2 of others."""
+    name = re.sub(r"(^|(?<=chr)|(?<=_))[ivx]+$", "<roman>", name.lower())
+    name = re.sub(r"\d+[lr]$", "<arm>", name)
+    return re.sub(r"\d+[a-z]$|\d+|(?<=^chr)[a-z]$", "<number>", name)
 
 
 def examples(names: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """A fragment as one integer, so that a single sort orders a library and brings duplicates together.
 
-From the highest bits down: the position on the chromosomes laid end to end, the kind, the span.
+From the highest bits down: the position on the chromosomes laid end to end, the kind, the span, and
+a bit that is set for a pair whose read 1 is at its right end.
 numba freezes these constants in kernels: clear its cache after changing them.
 """
 
@@ -15,7 +16,7 @@ import numpy as np
 from jointchip.compiled import kernel
 from jointchip.data.fragments import Fragments
 
-KIND_SHIFT, POSITION_SHIFT = 16, 18
+SPAN_SHIFT, KIND_SHIFT, POSITION_SHIFT = 1, 17, 19
 KIND_MASK, LONGEST_SPAN = 3, 0xFFFF
 FORWARD, REVERSE, PAIR = 0, 1, 2
 PIECE = 1 << 18  # keys handled at once: bounds temporary arrays, and is the unit of work for threads
@@ -25,7 +26,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Alignments:
-    """One file's fragments, with duplicates and those in the blacklist still among them."""
+    """One library's fragments, with duplicates and those in the blacklist still among them."""
 
     keys: np.ndarray  # int64, sorted
     chromosomes: dict[str, int]  # their lengths
@@ -46,6 +47,22 @@ def chromosome_starts(lengths: np.ndarray) -> np.ndarray:
 
 def kind_of(keys: np.ndarray) -> np.ndarray:
     return (keys >> KIND_SHIFT) & KIND_MASK
+
+
+def span_of(keys: np.ndarray) -> np.ndarray:
+    return (keys >> SPAN_SHIFT) & LONGEST_SPAN
+
+
+def runs_of(keys: np.ndarray, starts: np.ndarray, chosen: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """For each run of chosen chromosomes, the index of its first, and a view of the sorted keys on it."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    bounds = first_keys(keys, starts[edges])
+    return [(chrom, keys[first:stop]) for chrom, (first, stop) in zip(edges[:, 0], bounds, strict=True)]
+
+
+def first_keys(keys: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The index of the first of the sorted keys at or after each position."""
+    return np.searchsorted(keys, (positions << POSITION_SHIFT) - 1, side="right")
 
 
 def merge_last(keys: np.ndarray, done: int) -> bool:
@@ -91,7 +108,8 @@ def _describe(
     filled = 0
     for index in range(len(keys)):
         if keep[index]:
-            span[filled], kind = keys[index] & LONGEST_SPAN, (keys[index] >> KIND_SHIFT) & KIND_MASK
+            span[filled] = (keys[index] >> SPAN_SHIFT) & LONGEST_SPAN
+            kind = (keys[index] >> KIND_SHIFT) & KIND_MASK
             if kind == PAIR:  # so that a library touches the pages of only one of the two
                 paired[filled] = True
             else:

@@ -12,6 +12,7 @@ from jointchip.data.keys import (
     PAIR,
     POSITION_SHIFT,
     REVERSE,
+    SPAN_SHIFT,
     allocate,
     chromosome_starts,
     merge_last,
@@ -174,7 +175,8 @@ def _walk(data: np.ndarray, starts: np.ndarray, min_mapq: int, keys: np.ndarray,
             span = min(max(span, 1), starts[chrom + 1] - starts[chrom] - left)
             if span > 0:
                 position = starts[chrom] + left + (span - 1) * (kind == REVERSE)
-                keys[tally[KEPT]] = position << POSITION_SHIFT | kind << KIND_SHIFT | min(span, LONGEST_SPAN)
+                key = position << POSITION_SHIFT | kind << KIND_SHIFT | min(span, LONGEST_SPAN) << SPAN_SHIFT
+                keys[tally[KEPT]] = key | ((kind == PAIR) & (flag & FLAG_REVERSE != 0))
             else:
                 fate = OFF_CHROMOSOME
         tally[fate] += 1

@@ -40,7 +40,7 @@ def outside(keys: np.ndarray, starts: np.ndarray, reach: np.ndarray, threads: in
 
     def clear(first: int, stop: int) -> np.ndarray:
         piece = keys[first:stop]
-        span = piece & packed.LONGEST_SPAN
+        span = packed.span_of(piece)
         left = (piece >> packed.POSITION_SHIFT) - (span - 1) * (packed.kind_of(piece) == packed.REVERSE)
         return reach[np.searchsorted(starts, left + span)] <= left
 

@@ -1,6 +1,7 @@
 """Decide how many fragments of each stack to keep (docs/counting.md).
 
-A stack is the reads with one 5' position and strand, or the pairs with the same two ends.
+A stack is the reads with one 5' position and strand, or the pairs with the same two ends. After linear
+amplification, it is the pairs with one start of a read.
 """
 
 from typing import NamedTuple
@@ -8,7 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from jointchip.compiled import kernel
-from jointchip.data.keys import KIND_MASK, KIND_SHIFT, LONGEST_SPAN, PAIR, POSITION_SHIFT, in_pieces, kind_of
+from jointchip.data.keys import (
+    KIND_MASK,
+    KIND_SHIFT,
+    LONGEST_SPAN,
+    PAIR,
+    POSITION_SHIFT,
+    SPAN_SHIFT,
+    in_pieces,
+    kind_of,
+    span_of,
+)
+from jointchip.reads import linear
 
 REACH = 50  # bases on each side that give the local density: less than a peak's width
 SURVEY_RUNS, SURVEY_RUN = 256, 1024  # evenly spread runs of fragments that describe a library
@@ -20,6 +32,7 @@ EXO_REACH = 3  # an exonuclease stops within a few bases of the same place
 EXO_RATIO = 1.5  # adjoining stacks against lone ones: PCR gives about 1, ChIP-exo 2 or more
 EXO_FEWEST_STACKS = 200  # of each sort, for the ratio to be trusted
 EXO_HEIGHT_QUANTILE = 0.99  # heights are clipped here, so that a few towers do not decide
+NO_PAIRS = np.zeros(LONGEST_SPAN + 1)  # shares of lengths, where none is needed
 
 
 class Stacks(NamedTuple):
@@ -29,22 +42,55 @@ class Stacks(NamedTuple):
     occupancy: np.ndarray  # the same for stacks
 
 
-def select(keys: np.ndarray, rule: str, threads: int) -> tuple[np.ndarray, dict[str, int | float | str]]:
-    """Which of the sorted keys to keep, and a record of the rule that decided."""
-    keep = np.ones(len(keys), dtype=np.bool_)
-    record: dict[str, int | float | str] = {"duplicates": rule}
-    if rule == "keep":
-        return keep, record
-    shares = _template_shares(keys)
-    if rule == "auto":
+class Rule(NamedTuple):
+    """How one library's stacks are thinned."""
+
+    name: str  # the setting, and what was found
+    copies: float | None  # of a molecule; None keeps one fragment a stack
+    shares: np.ndarray | None  # of each length among pairs; None keeps every fragment
+    shared_read: int = 0  # the read, 1 or 2, whose start is all that copies share; 0 if they share both ends
+
+    @property
+    def stats(self) -> dict[str, int | float | str]:
+        return {"duplicates": self.name, **({"copies_per_molecule": self.copies} if self.copies else {})}
+
+
+def select(keys: np.ndarray, setting: str, threads: int) -> tuple[np.ndarray, Rule]:
+    """Which of the sorted keys to keep, and the rule that decided. May move the keys; those kept are sorted."""
+    if setting == "keep":
+        rule = Rule(setting, None, None)
+    elif read := linear.shared_read(keys):
+        linear.stack_by_read(keys, read, threads)
+        copies = _copies_per_molecule(_survey(keys, NO_PAIRS, REACH)) if setting == "auto" else None
+        rule = Rule(f"{setting} ({linear.FINDING}: copies share read {read}'s start)", copies, NO_PAIRS, read)
+        return linear.restore(keys, _thin(keys, rule, threads), threads), rule
+    elif setting == "drop":
+        rule = Rule(setting, None, NO_PAIRS)
+    else:
+        shares = _template_shares(keys)
         stacks = _survey(keys, shares, REACH)
         if _is_chip_exo(stacks, _survey(keys, shares, EXO_REACH)):
-            return keep, {"duplicates": "auto (ChIP-exo: all kept)"}
-        record["copies_per_molecule"] = copies = round(_copies_per_molecule(stacks), 3)
+            rule = Rule("auto (ChIP-exo: all kept)", None, None)
+        else:
+            rule = Rule(setting, _copies_per_molecule(stacks), shares)
+    return _thin(keys, rule, threads), rule
+
+
+def count_kept(keys: np.ndarray, rule: Rule, threads: int) -> int:
+    """How many of the sorted keys stay under a rule learnt on others of their library. May overwrite them."""
+    if rule.shared_read:
+        linear.stack_by_read(keys, rule.shared_read, threads)
+    return int(np.count_nonzero(_thin(keys, rule, threads)))
+
+
+def _thin(keys: np.ndarray, rule: Rule, threads: int) -> np.ndarray:
+    keep = np.ones(len(keys), dtype=np.bool_)
+    if (shares := rule.shares) is None:
+        return keep
 
     def thin(first: int, stop: int) -> None:
         tall = _stacks(keys, first, stop, shares, REACH, lowest=2)
-        surplus = tall.height - (_molecules(tall, copies) if rule == "auto" else 1)
+        surplus = tall.height - (_molecules(tall, rule.copies) if rule.copies else 1)
         # Keys ascend by span, so the longest alignments stay.
         keep[
             np.repeat(tall.stop - tall.height - np.cumsum(surplus) + surplus, surplus)
@@ -52,7 +98,7 @@ def select(keys: np.ndarray, rule: str, threads: int) -> tuple[np.ndarray, dict[
         ] = False
 
     in_pieces(thin, len(keys), threads)
-    return keep, record
+    return keep
 
 
 def _molecules(stacks: Stacks, copies: float) -> np.ndarray:
@@ -78,9 +124,8 @@ def _copies_per_molecule(stacks: Stacks) -> float:
     uncrowded = stacks.occupancy < CROWDED
     if uncrowded.mean() < FEWEST_UNCROWDED:
         return 1.0
-    return max(
-        1.0, float(stacks.height[uncrowded].sum() / _molecules_per_stack(stacks.occupancy[uncrowded]).sum())
-    )
+    copies = stacks.height[uncrowded].sum() / _molecules_per_stack(stacks.occupancy[uncrowded]).sum()
+    return round(max(1.0, float(copies)), 3)
 
 
 def _is_chip_exo(wide: Stacks, close: Stacks) -> bool:
@@ -97,7 +142,7 @@ def _is_chip_exo(wide: Stacks, close: Stacks) -> bool:
 def _template_shares(keys: np.ndarray) -> np.ndarray:
     """For each length, the share of pairs that have it."""
     sample = keys[:: max(1, len(keys) // (SURVEY_RUNS * SURVEY_RUN))]
-    counts = np.bincount(sample[kind_of(sample) == PAIR] & LONGEST_SPAN, minlength=LONGEST_SPAN + 1)
+    counts = np.bincount(span_of(sample[kind_of(sample) == PAIR]), minlength=LONGEST_SPAN + 1)
     return counts / max(1, counts.sum())
 
 
@@ -115,7 +160,7 @@ def _stacks(keys: np.ndarray, first: int, stop: int, shares: np.ndarray, reach: 
     stops, height, fragments, stacks = found[: _find_stacks(keys, first, stop, reach, lowest, found)].T
     last = keys[stops - 1]
     # Only a pair of the same length can join a stack of pairs.
-    weight = np.where(kind_of(last) == PAIR, shares[last & LONGEST_SPAN], 1.0) / (2 * reach)
+    weight = np.where(kind_of(last) == PAIR, shares[span_of(last)], 1.0) / (2 * reach)
     return Stacks(stops, height, fragments * weight, stacks * weight)
 
 
@@ -128,7 +173,7 @@ def _kind(key: int) -> int:
 def _begins_stack(keys: np.ndarray, index: int) -> bool:
     if index == 0:
         return True
-    return (keys[index] ^ keys[index - 1]) >> (0 if _kind(keys[index]) == PAIR else KIND_SHIFT) != 0
+    return (keys[index] ^ keys[index - 1]) >> (SPAN_SHIFT if _kind(keys[index]) == PAIR else KIND_SHIFT) != 0
 
 
 @kernel

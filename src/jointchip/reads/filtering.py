@@ -1,12 +1,19 @@
-"""From a file's alignments to its fragments: the blacklist, then duplicates (docs/counting.md)."""
+"""From alignments to fragments: lanes, the blacklist, other genomes, duplicates (docs/counting.md)."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
+from jointchip.assembly import Reference, check_lengths
+from jointchip.chromosomes import is_spike_in, match
 from jointchip.data.fragments import Fragments
-from jointchip.data.keys import Alignments, unpack
+from jointchip.data.keys import POSITION_SHIFT, Alignments, allocate, chromosome_starts, first_keys, unpack
 from jointchip.errors import InputError
 from jointchip.reads.blacklist import Regions, lay_out, outside
-from jointchip.reads.duplicates import select
+from jointchip.reads.duplicates import count_kept, select
+from jointchip.reads.other_genomes import foreign_contigs, take_out
 
 _CAUSES = {
     "dropped_unmapped": "unmapped (align the reads first)",
@@ -17,23 +24,85 @@ _CAUSES = {
     "dropped_low_mapq": "below reads.min_mapq (lower it)",
     "dropped_off_chromosome": "past the end of their chromosome (check the header)",
     "dropped_blacklist": "in the blacklist (check genome.blacklist)",
+    "dropped_not_in_fasta": "on contigs that genome.fasta lacks (check that it is the reads' genome)",
+    "on_spike_in": "on the contigs of genome.spike_in (check that it names only the other genome's)",
 }
 
 
+def pooled(lanes: Iterable[Alignments]) -> Alignments:
+    """Several files of one library as if merged. Given a generator, each lane is freed once it is copied."""
+    waiting = list(lanes)
+    if len(waiting) == 1:
+        return waiting[0]
+    name = " + ".join(lane.name for lane in waiting)
+    chromosomes, indices = _joint_header(waiting)
+    starts = chromosome_starts(np.array(list(chromosomes.values())))
+    total = sum(len(lane.keys) for lane in waiting)
+    keys, filled = allocate(max(total, 1), np.int64)[:total], 0
+    tally: Counter[str] = Counter()
+    for index in indices:
+        lane = waiting.pop(0)
+        own_starts = chromosome_starts(np.array(list(lane.chromosomes.values())))
+        bounds, shifts = filled + first_keys(lane.keys, own_starts), starts[index] - own_starts[:-1]
+        keys[filled : bounds[-1]] = lane.keys
+        for chrom in np.flatnonzero((shifts != 0) & (np.diff(bounds) > 0)):
+            keys[bounds[chrom] : bounds[chrom + 1]] += shifts[chrom] << POSITION_SHIFT
+        filled = bounds[-1]
+        tally.update(lane.tally)
+    keys.sort()
+    return Alignments(keys, chromosomes, dict(tally), name)
+
+
+def _joint_header(lanes: Sequence[Alignments]) -> tuple[dict[str, int], list[np.ndarray]]:
+    """Every chromosome, as first spelt, and for each lane the indices of its own among them."""
+    joint: dict[str, int] = {}
+    indices = []
+    for number, lane in enumerate(lanes):
+        known = list(joint)
+        found = match(lane.chromosomes, known)
+        spelt = {}
+        for (name, length), index in zip(lane.chromosomes.items(), found, strict=True):
+            # A header that has both chrX and X means two sequences.
+            spelt[known[index] if index >= 0 and known[index] not in lane.chromosomes else name] = length
+        if shared := {name: length for name, length in spelt.items() if name in joint}:
+            check_lengths(shared, lane.name, joint, " + ".join(other.name for other in lanes[:number]))
+        joint |= {name: max(length, joint.get(name, 0)) for name, length in spelt.items()}
+        indices.append(match(spelt, list(joint)))
+    return joint, indices
+
+
 def filter_fragments(
-    alignments: Alignments, blacklist: Regions | None, duplicates: str, threads: int = 1
+    alignments: Alignments,
+    blacklist: Regions | None,
+    duplicates: str,
+    threads: int = 1,
+    spike_in: Sequence[str] = (),
+    reference: Reference | None = None,
 ) -> Fragments:
     """Overwrites the keys of `alignments` to save memory, so they serve only once."""
-    keys = alignments.keys
+    keys, chromosomes = alignments.keys, alignments.chromosomes
     if blacklist is not None:
-        keys = outside(keys, *lay_out(blacklist, alignments.chromosomes, alignments.name), threads)
+        keys = outside(keys, *lay_out(blacklist, chromosomes, alignments.name), threads)
     tally = {**alignments.tally, "dropped_blacklist": len(alignments.keys) - len(keys)}
-    if len(keys) == 0:
-        raise _no_reads(alignments.name, tally)
+
+    starts = chromosome_starts(np.array(list(chromosomes.values())))
+    reads = np.diff(first_keys(keys, starts))
+    spiked = is_spike_in(chromosomes, spike_in)
+    foreign, findings = foreign_contigs(list(chromosomes), reads, spiked, reference, alignments.name)
+    tally["dropped_not_in_fasta"] = int(reads[foreign].sum())
+    host = ~(spiked | foreign)
+    if not reads[host].any():
+        raise _no_reads(alignments.name, {**tally, "on_spike_in": int(reads[spiked].sum())})
+    keys, spike_keys = take_out(keys, starts, host, spiked)
+
     keep, rule = select(keys, duplicates, threads)
     kept = int(np.count_nonzero(keep))
-    stats = {**tally, "dropped_duplicate": len(keys) - kept, "fragments": kept, **rule}
-    return unpack(keys, keep, alignments.chromosomes, stats, threads)
+    tally |= {"dropped_duplicate": len(keys) - kept, "fragments": kept}
+    if spiked.any():  # amplified with the host's molecules, so thinned by their rule
+        molecules = count_kept(spike_keys, rule, threads)
+        tally |= {"dropped_spike_in_duplicate": len(spike_keys) - molecules, "spike_in_reads": molecules}
+    stats = {**tally, **rule.stats, **findings}
+    return unpack(keys, keep, dict(compress(chromosomes.items(), host)), stats, threads)
 
 
 def _no_reads(name: str, tally: dict[str, int]) -> InputError:
@@ -41,5 +110,5 @@ def _no_reads(name: str, tally: dict[str, int]) -> InputError:
         return InputError(
             f"{name} has no usable reads: it holds a header and no records. Check the alignment step."
         )
-    causes = "; ".join(f"{tally[fate]:,} are {cause}" for fate, cause in _CAUSES.items() if tally[fate])
+    causes = "; ".join(f"{tally[fate]:,} are {cause}" for fate, cause in _CAUSES.items() if tally.get(fate))
     return InputError(f"{name} has no usable reads. Of its {tally['records']:,} records, {causes}.")
