@@ -1,27 +1,43 @@
-"""One library alone, before the joint step: the gene paper's mixture (section 2.1), and a verdict."""
+"""One library alone, before the joint step: its verdict and, for the published model, the paper's mixture."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from jointchip.data.verdict import Verdict
 from jointchip.measure.measurements import Measurements
-from jointchip.states.published.single import SingleFit, fit_pooled
+from jointchip.states.verdicts.counts import judge_counts
+
+if TYPE_CHECKING:
+    from jointchip.states.published.single import SingleFit
 
 
 @dataclass(frozen=True)
 class LibraryFit:
     sample: str
-    gene_ids: np.ndarray  # may be more than all libraries have in common
-    fit: SingleFit  # with the verdict: `separation`, `status` and `note`
+    verdict: Verdict
+    mixture: "SingleFit | None" = None  # section 2.1 of the gene paper
+    gene_ids: np.ndarray | None = None  # its rows, which may be more than all libraries have in common
 
-    def of_genes(self, gene_ids: pd.Series) -> SingleFit:
+    def of_genes(self, gene_ids: pd.Series) -> "SingleFit":
+        if self.mixture is None or self.gene_ids is None:
+            raise ValueError(f"{self.sample} was fitted without its mixture.")
         rows = pd.Index(self.gene_ids).get_indexer(pd.Index(gene_ids))
         if (rows < 0).any():
             raise ValueError(f"{self.sample} was fitted without {(rows < 0).sum()} of the genes.")
-        return self.fit.of_genes(rows)
+        return self.mixture.of_genes(rows)
 
 
-def fit_library(measurements: Measurements, library: int = 0) -> LibraryFit:
+def fit_library(
+    measurements: Measurements, library: int = 0, verdict: Verdict | None = None, with_mixture: bool = True
+) -> LibraryFit:
+    """Without a `verdict` from its reads, the library is judged on these counts. A failed one gets no mixture."""
+    sample, verdict = measurements.samples[library], verdict or judge_counts(measurements, library)
+    if verdict.has_failed or not with_mixture:
+        return LibraryFit(sample, verdict)
+    from jointchip.states.published.single import fit_pooled  # slow to import
+
     gene_ids = measurements.units["gene_id"].to_numpy(object)
-    return LibraryFit(measurements.samples[library], gene_ids, fit_pooled(measurements, [library]))
+    return LibraryFit(sample, verdict, fit_pooled(measurements, [library]), gene_ids)

@@ -11,23 +11,29 @@ from jointchip.measure.measurements import Measurements
 from jointchip.states.interface import ModelFit
 from jointchip.states.library import LibraryFit
 from jointchip.states.published.joint import Likelihood, Prior, fit_prior
-from jointchip.states.published.single import SingleFit, beside_the_others, fit_pooled
+from jointchip.states.published.single import SingleFit, fit_pooled
 
 
 def fit_lines(data: Measurements, fitted: Sequence[LibraryFit]) -> ModelFit:
     if len(data.lines) > MAX_PUBLISHED_LINES:
         raise InputError(f"The published model takes at most {MAX_PUBLISHED_LINES} cell lines.")
-    alone = {library.sample: library.of_genes(data.units["gene_id"]) for library in fitted}
-    libraries = beside_the_others([alone[sample] for sample in data.samples])
-    lines = beside_the_others([_fit_line(data, line, libraries) for line in range(len(data.lines))])
-    # A failed line says nothing; read as unmarked, it would make every marked gene differential.
-    usable = np.array([line.status != "failed" for line in lines])
+    alone = {library.sample: library for library in fitted}
+    libraries = [alone[sample].of_genes(data.units["gene_id"]) for sample in data.samples]
+    lines = [_fit_line(data, line, libraries) for line in range(len(data.lines))]
+    # A line without two groups says nothing; read as unmarked, it would make every marked gene differential.
+    usable = np.array([line.has_two_groups for line in lines])
+    # Replicates are summed, so it is their sum's fit that the reader has to trust.
+    notes = [lines[line].note for line in data.line_of]
     likelihood = Likelihood(np.column_stack([line.log_ratio for line in lines])[:, usable])
     prior = fit_prior(likelihood, np.array([line.model.pi for line in lines])[usable])
     return ModelFit(
         libraries=pd.DataFrame(
-            {"sample": name, "separation": library.separation, "status": library.status, "note": library.note}
-            for name, library in zip(data.samples, libraries, strict=True)
+            {
+                "sample": data.samples,
+                "separation": [library.separation for library in libraries],
+                "status": ["weak" if note else "ok" for note in notes],
+                "note": notes,
+            }
         ),
         fits=pd.DataFrame(
             {"cell_line": name, **_parameters(line, prior)}
@@ -44,16 +50,14 @@ def fit_lines(data: Measurements, fitted: Sequence[LibraryFit]) -> ModelFit:
 
 
 def _fit_line(data: Measurements, line: int, libraries: list[SingleFit]) -> SingleFit:
-    replicates = np.flatnonzero(data.line_of == line).tolist()
-    # A failed replicate only dilutes good ones, but several shallow ones may succeed together.
-    members = [library for library in replicates if libraries[library].status != "failed"] or replicates
+    members = np.flatnonzero(data.line_of == line).tolist()
     return libraries[members[0]] if len(members) == 1 else fit_pooled(data, members)
 
 
 def _parameters(line: SingleFit, prior: Prior) -> dict[str, object]:
     model = line.model
     return {
-        "status": line.status,
+        "status": "failed" if not line.has_two_groups else "weak" if line.note else "ok",
         "marked_share": model.pi,
         "sigma": model.sigma,
         "separation": line.separation,

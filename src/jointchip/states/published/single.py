@@ -7,7 +7,6 @@ from scipy.special import expit, logit
 
 from jointchip.measure.measurements import Measurements
 from jointchip.states.published import mixture
-from jointchip.states.published.background import advantage_over_background
 from jointchip.states.published.mixture import Design, Mixture
 
 PSEUDOCOUNT = 1.0
@@ -17,20 +16,12 @@ BACKGROUND_QUANTILE = 0.25
 ZERO_IS_MISSING = 5
 # Above this share, the lower component holds the few genes that drop out and not the background.
 MAX_MARKED_SHARE = 0.9
-# An input library can reach this share from poorly covered genes alone; few marks do.
-SUSPECT_MARKED_SHARE = 0.8
-# Such a library's gap is also well short of a real mark's.
-SUSPECT_GAP_SHARE = 2 / 3
 # Two equal normal components have a single mode when they are closer than this.
 WEAK_SEPARATION = 2.0
 
-NO_SIGNAL = (
-    "the counts do not fall into two groups, so there is no enrichment, too few reads, or nearly every "
-    "gene is marked; no gene is called from them"
-)
-COVERAGE_ONLY = (
-    "most genes come out marked, and far more faintly than in the other libraries, as happens without "
-    "enrichment; no gene is called from these counts"
+NO_GROUPS = (
+    "Its counts do not fall into two groups, as when nearly every gene is marked or the reads are few, "
+    "so the published model calls no gene from them. The correlated model may."
 )
 
 
@@ -43,12 +34,22 @@ class SingleFit:
     unmarked_mean: np.ndarray
     marked_mean: np.ndarray
     separation: float
-    status: str
-    note: str
 
     @property
-    def gap(self) -> float:
-        return self.separation * self.model.sigma
+    def has_two_groups(self) -> bool:
+        return self.model.pi > 0
+
+    @property
+    def note(self) -> str:
+        if not self.has_two_groups:
+            return NO_GROUPS
+        if self.separation < WEAK_SEPARATION:
+            return "Marked and unmarked genes overlap widely, so few calls are certain."
+        return (
+            ""
+            if self.model.converged
+            else f"The fit had not settled after {self.model.iterations} iterations."
+        )
 
     @property
     def posterior(self) -> np.ndarray:
@@ -80,10 +81,10 @@ def fit_pooled(data: Measurements, libraries: list[int]) -> SingleFit:
     used = np.ones(len(T), bool)
     if np.quantile(T[T > 0], BACKGROUND_QUANTILE) >= ZERO_IS_MISSING and np.mean(T > 0) > 0.5:
         used = T > 0
-    model = _two_groups(T[used], h, b[used], _rows(design, used))
+    model = _two_groups(y[used], _rows(design, used))
     if model is not None and model.pi > MAX_MARKED_SHARE:
         used &= logit(model.pi) + model.log_ratio(y, design) > 0
-        model = _two_groups(T[used], h, b[used], _rows(design, used))
+        model = _two_groups(y[used], _rows(design, used))
         # Cutting off a tail skews what is left, and that alone can pass for two overlapping groups.
         if model is not None and model.separation(design) < WEAK_SEPARATION:
             model = None
@@ -91,8 +92,6 @@ def fit_pooled(data: Measurements, libraries: list[int]) -> SingleFit:
         model = _one_regression(y[used], _rows(design, used))
 
     unmarked, gap = design.X @ model.beta, model.gap(design)
-    separation = model.separation(design)
-    status, note = _verdict(model, separation)
     log_mean = unmarked + model.sigma**2 / 2
     return SingleFit(
         model=model,
@@ -101,38 +100,20 @@ def fit_pooled(data: Measurements, libraries: list[int]) -> SingleFit:
         log2_enrichment=(y - unmarked) / np.log(2),
         unmarked_mean=np.maximum(b * np.exp(log_mean) - h, 0),
         marked_mean=np.maximum(b * np.exp(log_mean + gap) - h, 0),
-        separation=separation,
-        status=status,
-        note=note,
+        separation=model.separation(design),
     )
-
-
-def beside_the_others(fits: list[SingleFit]) -> list[SingleFit]:
-    """Fails the fits whose two groups are only well and poorly covered genes, which sound fits reveal."""
-    sound = [fit.gap for fit in fits if fit.status == "ok"]
-    least = SUSPECT_GAP_SHARE * np.median(sound) if sound else 0
-    return [
-        replace(fit, model=replace(fit.model, pi=0.0), status="failed", note=COVERAGE_ONLY)
-        if fit.model.pi > SUSPECT_MARKED_SHARE and fit.gap < least
-        else fit
-        for fit in fits
-    ]
 
 
 def _rows(design: Design, used: np.ndarray) -> Design:
     return replace(design, X=np.asfortranarray(design.X[used]))
 
 
-def _two_groups(T: np.ndarray, h: float, b: np.ndarray, design: Design) -> Mixture | None:
-    """The best mixture, unless BIC prefers a single group, be it log-normal or negative binomial."""
-    y = np.log((T + h) / b)
+def _two_groups(y: np.ndarray, design: Design) -> Mixture | None:
+    """The best mixture, unless BIC prefers a single group."""
     trials = mixture.fit_from_each_start(y, design)
     best = next((trial for trial in trials if trial.pi <= MAX_MARKED_SHARE), trials[0])
     model = mixture.run_em(y, design, best, mixture.MAX_ITERATIONS)
-    gain = min(
-        model.log_likelihood - _one_regression(y, design).log_likelihood,
-        advantage_over_background(T, h, b, design, model),
-    )
+    gain = model.log_likelihood - _one_regression(y, design).log_likelihood
     return model if 2 * gain > (design.curve_terms + 1) * np.log(len(y)) else None
 
 
@@ -142,18 +123,3 @@ def _one_regression(y: np.ndarray, design: Design) -> Mixture:
     sigma = max(float(residual.std()), mixture.MIN_SIGMA)
     log_likelihood = mixture.normal_log_likelihood(residual, sigma)
     return Mixture(beta, np.zeros(design.curve_terms), sigma, 0.0, log_likelihood, converged=True)
-
-
-def _verdict(model: Mixture, separation: float) -> tuple[str, str]:
-    if model.pi == 0:
-        return "failed", NO_SIGNAL
-    if model.pi > SUSPECT_MARKED_SHARE:
-        return (
-            "weak",
-            "most genes come out marked, which also happens when the rest are merely hard to sequence",
-        )
-    if separation < WEAK_SEPARATION:
-        return "weak", "marked and unmarked genes overlap widely, so few calls are certain"
-    if not model.converged:
-        return "weak", f"the fit had not settled after {model.iterations} iterations"
-    return "ok", ""

@@ -1,0 +1,76 @@
+"""The verdict on a library that is known only by its counts in genes, bins or peaks."""
+
+import numpy as np
+import pandas as pd
+
+from jointchip.data.verdict import Verdict
+from jointchip.measure.measurements import Measurements
+from jointchip.states.verdicts.control import PILES_PER_GENE, usual_control
+from jointchip.states.verdicts.structure import (
+    NO_READS,
+    Structure,
+    even_level,
+    local_level,
+    rival_of,
+    structure,
+    verdict_of,
+)
+from jointchip.states.verdicts.windows import structure_by_width
+
+_USUAL_BASES = 2000  # of a unit whose length is unknown
+_SILENT_BASES = 50_000  # bins without reads for so long are a gap in the assembly
+
+
+def _exposure(counts: np.ndarray, covariates: dict[str, np.ndarray]) -> np.ndarray:
+    """What length and GC content explain, as they would in a control."""
+    columns = [np.ones(len(counts))]
+    if "length" in covariates:
+        columns += [np.log1p(covariates["length"]), np.log1p(covariates["length"]) ** 2]
+    columns += [values for name, values in covariates.items() if name != "length"]
+    design = np.column_stack(columns)
+    return np.exp(design @ np.linalg.lstsq(design, np.log(counts + 0.5))[0])
+
+
+def _bin_width(units: pd.DataFrame) -> int:
+    """0 unless the sorted units are bins: of one width, and abutting."""
+    start, end = units["start"].to_numpy(float), units["end"].to_numpy(float)
+    width = np.median(end - start)
+    is_bin = (end - start == width)[:-1] & (start[1:] == end[:-1])
+    return int(width) if is_bin.sum() > 0.9 * len(units) else 0
+
+
+def _of_bins(counts: np.ndarray, own: np.ndarray | None, width: int) -> list[Structure]:
+    near = np.convolve(counts, np.ones(1 + min(_SILENT_BASES // width, len(counts) - 1)), "same") > 0
+    return list(structure_by_width(counts[near], None if own is None else own[near], width).values())
+
+
+def _of_units(
+    counts: np.ndarray, own: np.ndarray | None, covariates: dict[str, np.ndarray], in_order: bool
+) -> Structure:
+    level = local_level if in_order else even_level
+    due = level(counts, _exposure(counts, covariates))
+    bases = float(np.median(covariates.get("length", _USUAL_BASES)))
+    control = usual_control(max(bases, 1), PILES_PER_GENE, in_order)
+    if own is not None:
+        factor, control = control.given(own, level(own, _exposure(own, covariates)))
+        due = due * factor
+    return structure(counts, due, control)
+
+
+def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
+    data = measurements.of_units(np.flatnonzero(measurements.measured[:, library]))
+    if not data.values[:, library].any():
+        return NO_READS
+    places = data.units.reset_index(drop=True).reindex(columns=["chrom", "start", "end"])
+    in_order = bool(places["start"].notna().mean() > 0.5)
+    rows = (places.sort_values(["chrom", "start"]) if in_order else places).index.to_numpy()
+    counts = data.values[rows, library].astype(float)
+    control = data.controls[:, data.controls_of[library]].sum(axis=1, dtype=float)[rows]
+    own = control if control.any() else None
+    if in_order and (width := _bin_width(places.iloc[rows])):
+        found = _of_bins(counts, own, width)
+    else:
+        covariates = {name: values[rows] for name, values in data.covariates.items()}
+        found = [_of_units(counts, own, covariates, in_order)]
+    figures = {"enriched_share": max(one.share for one in found)}
+    return verdict_of(max(one.ratio for one in found), rival_of(own), figures)
