@@ -8,7 +8,9 @@ include: "rules/inputs.smk"
 include: "rules/toy.smk"
 include: "rules/references.smk"
 include: "rules/reads.smk"
+include: "rules/libraries.smk"
 include: "rules/genes.smk"
+include: "rules/regions.smk"
 include: "rules/sites.smk"
 include: "rules/enrichment.smk"
 include: "rules/quality.smk"
@@ -21,6 +23,8 @@ rule all:
         COUNT_FILES,
         GENE_FILES,
         SITE_FILES,
+        REGION_FILES,
+        rules.library_table.output.table,
         MOTIF_FILES,
         GO_FILES,
         COVERAGE_FILES,

@@ -46,7 +46,7 @@ def states(truth: np.ndarray, samples: list[str], lines: list[str], random: np.r
 
 def antibody(name: str, samples: list[str], lines: list[str]):
     rows = {
-        s: Library(s, line, name, f"{s}.bam", "seq", (), (), s)
+        s: Library(s, line, name, (f"{s}.bam",), "seq", (), (), s)
         for s, line in zip(samples, lines, strict=True)
     }
     config = {"samples": "sheet", "genome": {"annotation": "genes.gtf"}}

@@ -66,7 +66,7 @@ def macs3_calls(folder: Path, bams: list[str], control: str, size: int, options:
 def ranked_calls(folder: Path, files: list[str], size: int) -> Iterator[tuple[str, pd.DataFrame]]:
     bams = [name for name in files if name.endswith(".bam")]
     sources = {name: read_probes(folder / name) for name in files if name not in bams} | {
-        name: fragments(str(folder / name), ReadSettings(10, "auto"))
+        name: fragments([str(folder / name)], ReadSettings(10, "auto"))
         for name in (bams and [*bams, "input.bam"])
     }
     controls = {name: ["input.bam"] if name in bams else [] for name in files}

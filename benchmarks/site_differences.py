@@ -24,7 +24,7 @@ DIFFERENTIAL = 0.3
 
 def ours(folder: Path, land: binding.Landscape) -> pd.DataFrame:
     def read(name: str) -> dict:
-        return {name: fragments(str(folder / f"{name}.bam"), ReadSettings(10, "auto"))}
+        return {name: fragments([str(folder / f"{name}.bam")], ReadSettings(10, "auto"))}
 
     lines = {k: LineData(land.chromosomes, read(k), read(f"{k}_input"), {k: [f"{k}_input"]}) for k in DEPTHS}
     union = union_of([coupled.fit(data).sites for data in lines.values()])

@@ -1,6 +1,6 @@
 rule gene_sets:
     input:
-        genes=if_analysed_for("genes", of_antibody, rules.fit_genes.output.stored),
+        genes=if_analysed_for("genes", of_antibody, GENE_FIT),
         sites=if_analysed_for("sites", of_lines, rules.call_sites.output.stored) if ANNOTATION else [],
         annotation=ANNOTATION,
     output:

@@ -43,50 +43,34 @@ use rule count_table as antibody_count_table with:
         f"{LOGS}/count_table/{{antibody}}.log",
 
 
-rule fit_library:
-    input:
-        counted=lambda wildcards: counted(library_plan(wildcards)),
-        table=lambda wildcards: given_table(library_plan(wildcards)),
-        annotation=ANNOTATION,
-    output:
-        stored=f"{WORK}/libraries/{{sample}}{STORED}",
-    log:
-        f"{LOGS}/fit_library/{{sample}}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        plan=library_plan,
-        code=code_of("fit_library"),
-    script:
-        "../scripts/fit_library.py"
-
-
 rule fit_genes:
     input:
         counted=lambda wildcards: counted(antibody_plan(wildcards)),
         table=lambda wildcards: given_table(antibody_plan(wildcards)),
         annotation=ANNOTATION,
         alone=fitted_alone,
+        after=lambda wildcards: replicate_checks(NAMED.antibody(wildcards), antibody_plan(wildcards).counted),
     output:
-        stored=f"{WORK}/genes/{{antibody}}/fit{STORED}",
+        stored=f"{WORK}/{{kind}}/{{antibody}}/fit{STORED}",
     log:
-        f"{LOGS}/fit_genes/{{antibody}}.log",
+        f"{LOGS}/fit_genes/{{kind}}/{{antibody}}.log",
     conda:
         ENVIRONMENT
     resources:
         **resources_of("fit_genes"),
     params:
         plan=antibody_plan,
-        model=lambda wildcards: NAMED.antibody(wildcards).genes.model,
         code=code_of("fit_genes"),
     script:
         "../scripts/fit_genes.py"
 
 
+GENE_FIT = expand(rules.fit_genes.output.stored, kind="genes", allow_missing=True)[0]
+
+
 rule call_genes:
     input:
-        fit=rules.fit_genes.output.stored,
+        fit=GENE_FIT,
     output:
         calls=f"{OUT}/genes/{{antibody}}/calls.tsv",
         patterns=f"{OUT}/genes/{{antibody}}/patterns.tsv",
@@ -130,3 +114,4 @@ rule genes:
     input:
         COUNT_FILES,
         target_files("genes", GENE_FILES, "an antibody with `analysis: genes`"),
+        libraries_with("genes"),

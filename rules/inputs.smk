@@ -1,4 +1,5 @@
 # The files that a job needs, where the sheet and the config decide that. Paths come from the rules that make them.
+from jointchip.study.model import lines_with_replicates
 
 
 def target_files(target, files, needs):
@@ -46,7 +47,10 @@ def given_table(plan):
 
 
 def antibody_plan(wildcards):
-    return STUDY.counts_of(NAMED.antibody(wildcards))
+    antibody = NAMED.antibody(wildcards)
+    return (
+        STUDY.region_counts_of(antibody) if wildcards.get("kind") == "regions" else STUDY.counts_of(antibody)
+    )
 
 
 def library_plan(wildcards):
@@ -57,9 +61,38 @@ def table_plan(wildcards):
     return antibody_plan(wildcards) if wildcards.get("antibody") else STUDY.common_counts()
 
 
+def fits_of(libraries):
+    return [path(rules.fit_library.output.stored, sample=lib.sample) for lib in libraries if lib.antibody]
+
+
 def fitted_alone(wildcards):
-    chips = NAMED.antibody(wildcards).fitted_alone
-    return [path(rules.fit_library.output.stored, sample=library.sample) for library in chips]
+    """The columns of a table share one job, since each job would read all of the table."""
+    plan = antibody_plan(wildcards)
+    return path(rules.fit_columns.output.stored, **wildcards) if plan.from_table else fits_of(plan.libraries)
+
+
+def sequenced_replicates(wildcards):
+    return [library for library in NAMED.line(wildcards) if library.has_reads]
+
+
+def replicate_checks(antibody, libraries):
+    lines = lines_with_replicates(libraries)
+    return [path(rules.check_replicates.output.stored, antibody=antibody.name, line=line) for line in lines]
+
+
+def joint_fits(wildcards):
+    fit_of = {"genes": GENE_FIT, "sites": rules.compare_sites.output.stored, "regions": REGION_FIT}
+    return [
+        of_antibody(fit_of[kind], antibody)
+        for antibody in STUDY.antibodies.values()
+        for kind in antibody.analyses
+    ]
+
+
+def libraries_with(kind):
+    """libraries.tsv needs every analysis, so a target for one kind of unit makes it only if there is no other."""
+    kinds = {kind for antibody in STUDY.antibodies.values() for kind in antibody.analyses}
+    return rules.library_table.output.table if kinds == {kind} else []
 
 
 def site_files(antibody):
@@ -78,9 +111,10 @@ def enrichment_files(antibody, output):
         files["site_motifs"] = of_lines(rules.site_motifs.output[output], antibody)
         if antibody.motif:
             files["own_motif"] = of_lines(rules.own_motif.output[output], antibody)
-    if can_scan and ANNOTATION:
+    has_gene_sets = "genes" in antibody.analyses or (ANNOTATION and "sites" in antibody.analyses)
+    if can_scan and ANNOTATION and has_gene_sets:
         files["promoter_motifs"] = of_antibody(rules.promoter_motifs.output[output], antibody)
-    if GO and (ANNOTATION or "genes" in antibody.analyses):
+    if GO and has_gene_sets:
         files["go_terms"] = of_antibody(rules.go_terms.output[output], antibody)
     return files
 
@@ -110,5 +144,5 @@ def plots_of(antibody):
 def read_libraries(wildcards):
     """Those whose files the antibody's analyses have read."""
     antibody = NAMED.antibody(wildcards)
-    unread = () if "sites" in antibody.analyses else STUDY.in_count_table
+    unread = () if "sites" in antibody.analyses else STUDY.in_count_table | STUDY.in_region_table
     return [library for library in antibody.libraries if library.sample not in unread]

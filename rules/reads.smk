@@ -1,7 +1,8 @@
 rule fragments:
     input:
-        alignments=lambda wildcards: NAMED.library(wildcards).file,
+        lanes=lambda wildcards: list(NAMED.library(wildcards).files),
         blacklist=GENOME.blacklist or [],
+        genome=INDEXED_FASTA,
     output:
         stored=f"{WORK}/fragments/{{scope}}/{{sample}}{STORED}",
     log:
@@ -13,6 +14,8 @@ rule fragments:
         **resources_of("fragments"),
     params:
         settings=NAMED.reads,
+        spike_in=GENOME.spike_in,
+        fasta=GENOME.fasta,
         code=code_of("fragments"),
     script:
         "../scripts/fragments.py"

@@ -18,6 +18,26 @@ rule index_fasta:
 INDEXED_FASTA = str(rules.index_fasta.output.folder) if GENOME.fasta else []
 
 
+rule gc_content:
+    input:
+        genome=INDEXED_FASTA,
+    output:
+        stored=f"{WORK}/gc{STORED}",
+    log:
+        f"{LOGS}/gc_content.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_of("gc_content"),
+    params:
+        code=code_of("gc_content"),
+    script:
+        "../scripts/gc_content.py"
+
+
+GC = rules.gc_content.output.stored if GENOME.fasta else []
+
+
 rule annotate:
     input:
         annotation=GENOME.annotation or [],

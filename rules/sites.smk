@@ -5,7 +5,9 @@ SITE_LINES = sum(len(antibody.lines) for antibody in STUDY.analysed_for("sites")
 rule fit_sites:
     input:
         sources=lambda wildcards: sources_of(NAMED.line(wildcards), NAMED.antibody(wildcards)),
-        genome=INDEXED_FASTA,
+        alone=lambda wildcards: fits_of(NAMED.line(wildcards)),
+        gc=GC,
+        after=lambda wildcards: replicate_checks(NAMED.antibody(wildcards), NAMED.line(wildcards)),
     output:
         fit=f"{WORK}/sites/{{antibody}}/{{line}}/fit{STORED}",
         track=f"{LINE}/posterior.bw",
@@ -54,7 +56,9 @@ use rule call_sites as call_baselines with:
 rule compare_sites:
     input:
         sources=lambda wildcards: sources_of(NAMED.antibody(wildcards).libraries, NAMED.antibody(wildcards)),
+        alone=lambda wildcards: fits_of(NAMED.antibody(wildcards).libraries),
         fits=lambda wildcards: of_lines(rules.fit_sites.output.fit, NAMED.antibody(wildcards)),
+        gc=GC,
     output:
         stored=f"{WORK}/comparisons/{{antibody}}/fit{STORED}",
     log:
@@ -65,6 +69,7 @@ rule compare_sites:
         **resources_of("compare_sites"),
     params:
         libraries=lambda wildcards: NAMED.antibody(wildcards).libraries,
+        only_sites=lambda wildcards: NAMED.antibody(wildcards).analyses == ("sites",),
         code=code_of("compare_sites"),
     script:
         "../scripts/compare_sites.py"
@@ -97,3 +102,4 @@ SITE_FILES = [file for antibody in STUDY.analysed_for("sites") for file in site_
 rule sites:
     input:
         target_files("sites", SITE_FILES, "an antibody with `analysis: sites`"),
+        libraries_with("sites"),

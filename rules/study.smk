@@ -23,6 +23,7 @@ wildcard_constraints:
     scope="[^/]+",
     antibody="[^/]+",
     line="[^/]+",
+    kind="genes|regions",
 
 
 rule refuse_target:

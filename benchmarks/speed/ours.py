@@ -11,7 +11,7 @@ def count(reads: str, genes: str, threads: str, duplicates: str = "auto") -> Non
     from jointchip.study.settings import ReadSettings
 
     chrom, start, end = np.loadtxt(genes, dtype=str, usecols=(0, 1, 2), unpack=True)
-    fragments = read_fragments(reads, ReadSettings(10, duplicates), threads=int(threads))
+    fragments = read_fragments([reads], ReadSettings(10, duplicates), threads=int(threads))
     np.savetxt("answer.txt", count_in_regions(fragments, chrom, start.astype(int), end.astype(int)), fmt="%d")
 
 
@@ -88,7 +88,7 @@ def coverage(reads: str) -> None:
     from jointchip.steps.fragments import fragments as read_fragments
     from jointchip.study.settings import ReadSettings
 
-    fragments = read_fragments(reads, ReadSettings(10, "keep"), threads=2)
+    fragments = read_fragments([reads], ReadSettings(10, "keep"), threads=2)
     estimate_fragment_length(fragments)  # timed, though both sides extend to the same length
     write_bigwig(coverage_by_name(fragments, 200), "answer.bw", 2)
 

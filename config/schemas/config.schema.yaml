@@ -14,6 +14,7 @@ properties:
       fasta: {type: string, default: null}
       annotation: {type: string, default: null}
       blacklist: {type: string, default: null}
+      spike_in: {type: array, items: {type: string}, default: []}
   counts: {type: string, default: null}
   reads: &reads
     type: object
@@ -45,7 +46,7 @@ properties:
       type: object
       additionalProperties: false
       properties:
-        analysis: {type: array, items: {enum: [genes, sites]}, minItems: 1}
+        analysis: {type: array, items: {enum: [genes, sites, regions]}, minItems: 1}
         motif: {type: string}
         reads: *reads
         genes: *genes

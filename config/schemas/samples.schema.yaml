@@ -10,3 +10,6 @@ properties:
   control: {type: string}
   assay: {enum: [seq, array]}
   columns: {type: string}
+  condition: {type: string}
+  depleted: {enum: ["yes", "no", "true", "false", "y", "n", "1", "0"]}
+  spike_in_reads: {type: integer, minimum: 0}

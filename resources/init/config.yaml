@@ -5,10 +5,11 @@ outdir: results
 
 genome:
   # annotation: genes.gtf.gz  # GTF, GFF3 or BED; needed to count reads in genes
-  # fasta: genome.fa.gz       # for the GC covariate and for motifs
+  # fasta: genome.fa.gz       # to correct for GC, and for motifs
   # blacklist: blacklist.bed
+  # spike_in: dm3_*           # the contigs of another genome in the alignments
 
-# counts: counts.tsv          # instead of alignments: gene ids, then one column a sample
+# counts: counts.tsv          # instead of alignments: gene ids or places, then one column a sample
 
 antibodies:                   # histone marks give genes and all else sites, unless set here
   # H3K4me3: {analysis: [genes, sites]}

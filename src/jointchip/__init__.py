@@ -9,6 +9,8 @@ from jointchip.errors import InputError
 _MODULE_OF = {
     "GeneCalls": "genes",
     "call_genes": "genes",
+    "RegionCalls": "regions",
+    "call_regions": "regions",
     "SiteCalls": "sites",
     "call_sites": "sites",
     "motif_enrichment": "motifs",
@@ -17,8 +19,10 @@ _MODULE_OF = {
 __all__ = [
     "GeneCalls",
     "InputError",
+    "RegionCalls",
     "SiteCalls",
     "call_genes",
+    "call_regions",
     "call_sites",
     "go_enrichment",
     "motif_enrichment",
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from jointchip.api.genes import GeneCalls, call_genes
     from jointchip.api.go import go_enrichment
     from jointchip.api.motifs import motif_enrichment
+    from jointchip.api.regions import RegionCalls, call_regions
     from jointchip.api.sites import SiteCalls, call_sites
 else:
 

@@ -68,7 +68,7 @@ def test_names_stay_text(load):
 @pytest.mark.parametrize(
     ("rows", "config", "cause"),
     [
-        ([CHIP, CHIP], {}, "line 3: sample 'a' is also in"),
+        ([CHIP, CHIP], {}, "count twice"),
         ([(*CHIP, "inn"), INPUT], {}, "Did you mean 'in'"),
         ([(*CHIP, "a")], {}, "its own control"),
         ([CHIP, ("in", "y", "IgG", "in.bam")], {}, "no row uses the control 'in'"),

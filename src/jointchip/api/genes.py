@@ -9,8 +9,8 @@ from jointchip.errors import InputError
 from jointchip.io.tables import key
 from jointchip.steps.call_genes import GeneCalls
 from jointchip.steps.call_genes import call_genes as call_fitted_genes
+from jointchip.steps.fit_columns import fit_columns
 from jointchip.steps.fit_genes import fit_genes
-from jointchip.steps.fit_library import fit_library
 
 
 def _with_ids_first(counts: pd.DataFrame) -> pd.DataFrame:
@@ -44,13 +44,13 @@ def call_genes(
 
     `counts` has raw counts, one column a sample, and gene ids in `gene_id`, the index or the first column.
     It may have `gene_name`, `chrom`, `length`, `gc` and other covariates. `samples` has the sheet's columns
-    `sample`, `cell_line`, `antibody` and optionally `control`. `antibody` chooses among several.
+    `sample`, `cell_line`, `antibody` and optionally `control`, `condition` and `depleted`. `antibody` chooses among several.
     The other options are the config's `genes` keys and `fdr`; None means the config's default.
     """
     table = as_source(_with_ids_first(counts) if isinstance(counts, pd.DataFrame) else counts, "counts")
     genes = {"model": model, "region": region, "covariates": covariates, "of_interest": of_interest}
     study, mark = study_of(samples, antibody, "genes", table, genes=genes, fdr=fdr)
     with workspace():
-        alone = [fit_library(study.counts_alone(chip), table=table) for chip in mark.fitted_alone]
-        fit = fit_genes(study.counts_of(mark), mark.genes.model, table=table, alone=alone)
+        plan = study.counts_of(mark)
+        fit = fit_genes(plan, fit_columns(plan, table=table), table=table)
         return call_fitted_genes(fit, study.settings.fdr, mark.genes.of_interest)

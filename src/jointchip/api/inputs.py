@@ -88,9 +88,9 @@ def study_of(
             f"'antibody' is {antibody!r}. Name one of the samples' antibodies: {', '.join(names)}."
         )
     if counts:
-        rows = [replace(row, file="") for row in rows if row.assay == "seq"]
+        rows = [replace(row, files=()) for row in rows if row.assay == "seq"]
     if not (chips := [row for row in rows if row.antibody == name]):
-        raise InputError(f"{name} has only arrays, which give no genes. Use call_sites.")
+        raise InputError(f"{name} has only arrays, which give no {kind}. Use call_sites.")
     config |= {"samples": name_of(sheet), "antibodies": {name: {"analysis": kind}}}
     libraries = {row.sample: row for row in with_controls(chips, rows)}
     study = load_study(_plain(config), _OPTIONS, libraries=libraries, counts=counts)

@@ -1,4 +1,4 @@
-"""A user's table of counts: gene id first, then samples, covariates and `gene_name` in any order."""
+"""A user's table of counts: a row's id or place, then samples, covariates and `gene_name` in any order."""
 
 import dataclasses
 import re
@@ -11,13 +11,15 @@ import polars as pl
 
 from jointchip.errors import InputError
 from jointchip.io import cells
+from jointchip.io.intervals import coordinates
 from jointchip.io.results import unguarded
 from jointchip.io.tables import LINE, Source, Table, key, locate
-from jointchip.limits import MAX_GENES
+from jointchip.limits import MAX_GENES, MAX_REGIONS
 
 # HTSeq and STAR list the reads outside genes as if they were genes.
 _SUMMARY_ROW = r"^(__|N_(unmapped|multimapping|noFeature|ambiguous)$)"
-_TEXT_COLUMNS = {"gene_name": ("gene_name", "symbol"), "chrom": ("chrom", "chr", "chromosome")}
+_TEXT_COLUMNS = {"gene_name": ("gene_name", "symbol"), "chrom": ("chrom", "chr", "chromosome", "seqnames")}
+_EDGES = {"start": ("start", "chromstart"), "end": ("end", "chromend", "stop")}
 
 
 def _as_sample(cell: str) -> str:
@@ -57,21 +59,46 @@ def locate_counts(source: Source, samples: Sequence[str]) -> Table:
     return dataclasses.replace(table, header=[owners.get(at, cell) for at, cell in enumerate(header)])
 
 
-def read_counts(table: Table, samples: Sequence[str], covariates: Sequence[str]) -> pd.DataFrame:
-    """`gene_id`, the samples, and those of `gene_name`, `chrom`, `length`, `gc` and `covariates` that it has."""
+def place_columns(table: Table) -> dict[str, int] | None:
+    """Where `chrom`, `start` and `end` are, if the table has all three."""
+    aliases = {"chrom": _TEXT_COLUMNS["chrom"], **_EDGES}
+    found = {name: at for name, names in aliases.items() if (at := table.column(*names)) is not None}
+    return found if len(found) == len(aliases) else None
+
+
+def names_rows_by_place(table: Table) -> bool:
+    """Whether the table has places and no column of ids."""
+    places, first = place_columns(table), int(_is_numbered(table))
+    return bool(places and first in places.values() and table.column("gene_id", "geneid") is None)
+
+
+def read_counts(
+    table: Table, samples: Sequence[str], covariates: Sequence[str], *, places: bool = False
+) -> pd.DataFrame:
+    """`gene_id`, the samples, and those of `gene_name`, `chrom`, `length`, `gc` and `covariates` that it has.
+
+    With `places`, or if the table has no ids, it gives `start` and `end` too, and a row's id is its place.
+    """
     aliases = _TEXT_COLUMNS | {name: (name,) for name in ["length", "gc", *covariates]}
     about = dataclasses.replace(table, header=["" if cell in samples else cell for cell in table.header])
     columns = {name: at for name, names in aliases.items() if (at := about.column(*names)) is not None}
     columns |= {sample: table.header.index(sample) for sample in samples}
-    rows = table.read({"gene_id": _id_column(table, samples), **columns})
-    rows = rows.filter(~cells.filled(rows, "gene_id", table).str.contains(_SUMMARY_ROW))
-    if rows.height > MAX_GENES:
-        raise InputError(
-            f"{table.path}: {rows.height:,} genes, above the limit of {MAX_GENES:,}. Give fewer."
-        )
+    edges = place_columns(table) if places or names_rows_by_place(table) else None
+    if edges:
+        rows = coordinates(table.read(columns | edges), table)
+        rows = rows.with_columns(gene_id=pl.format("{}:{}-{}", "chrom", "start", "end"))
+    else:
+        rows = table.read({"gene_id": _id_column(table, samples), **columns})
+        rows = rows.filter(~cells.filled(rows, "gene_id", table).str.contains(_SUMMARY_ROW))
+    noun, most = ("region", MAX_REGIONS) if edges else ("gene", MAX_GENES)
+    if rows.height > most:
+        raise InputError(f"{table.path}: {rows.height:,} {noun}s, above the limit of {most:,}. Give fewer.")
     if (repeated := ~rows["gene_id"].is_first_distinct()).any():
-        cells.refuse(rows, repeated, "gene_id", table, "stands in an earlier row too. Give each gene once.")
+        rows = rows.with_columns(start="gene_id")
+        column = "start" if edges else "gene_id"
+        cells.refuse(rows, repeated, column, table, f"stands in an earlier row too. Give each {noun} once.")
     values = {"gene_id": unguarded(rows["gene_id"]).to_numpy()}
+    values |= {name: rows[name].to_numpy() for name in _EDGES if edges}
     for name in columns:
         if name in samples:
             values[name] = _sample_counts(rows, name, table)
@@ -89,12 +116,15 @@ def read_counts(table: Table, samples: Sequence[str], covariates: Sequence[str])
     return pd.DataFrame(values)
 
 
+def _is_numbered(table: Table) -> bool:
+    """pandas and R write row numbers, under no name, in front of the columns."""
+    return not table.header[0] and table.first_row[:1] in (["0"], ["1"])
+
+
 def _id_column(table: Table, samples: Sequence[str]) -> int:
-    # pandas and R write row numbers, under no name, in front of the ids.
-    is_numbered = not table.header[0] and table.first_row[:1] in (["0"], ["1"])
     at = table.column("gene_id", "geneid")
     if at is None:
-        at = int(is_numbered and bool(re.fullmatch(r"genes?|(\w+_)?id", key(table.header[1]))))
+        at = int(_is_numbered(table) and bool(re.fullmatch(r"genes?|(\w+_)?id", key(table.header[1]))))
     if table.header[at] in samples:
         raise InputError(f"{table.place()}: the first column holds a sample. Put the gene ids first.")
     return at

@@ -1,13 +1,14 @@
 """One table of counts from counted libraries, a user's table, or both."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from jointchip import chromosomes
+from jointchip.data.places import genes_at
 from jointchip.errors import InputError
 from jointchip.units.gene_ids import rows_in
 
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 ABSENT = -1  # the count of a gene whose chromosome an alignment file does not list
 GENE_COLUMNS = ["gene_id", "gene_name", "length", "gc", "chrom"]
+PLACE_COLUMNS = ["start", "end"]
 
 
 class LibraryCounts(NamedTuple):
@@ -23,27 +25,39 @@ class LibraryCounts(NamedTuple):
 
 
 def from_libraries(genes: pd.DataFrame, counts: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """A gene on a chromosome that a library does not list was not measured there, and is left out."""
+    """A gene on a chromosome that a library does not list is ABSENT there, and left out if all lack it."""
     values = pd.DataFrame(counts)
-    table = pd.concat([genes[GENE_COLUMNS], values], axis=1)
+    table = pd.concat([genes[[*GENE_COLUMNS, *PLACE_COLUMNS]], values], axis=1)
     if not counts:
         return table
-    absent = values == ABSENT
-    measured, in_some = ~absent.any(axis=1), absent.any(axis=1) & ~absent.all(axis=1)
-    if not measured.any():
+    if not (values != ABSENT).all(axis=1).any():
         raise InputError(
             f"No gene lies on a chromosome that all of {', '.join(counts)} list. Align them to one reference."
         )
-    if in_some.any():
+    if (in_none := (values == ABSENT).all(axis=1)).any():
+        log.info("Left out %d genes on chromosomes that no alignment file lists.", in_none.sum())
+    return table[~in_none].reset_index(drop=True)
+
+
+def counted_in_all(table: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
+    """For a use that cannot leave a count empty."""
+    absent = table[list(samples)] == ABSENT
+    if (in_some := absent.any(axis=1)).any():
         log.warning(
             "Left out %d genes on chromosomes, such as %s, that are missing from the header of %s.",
             in_some.sum(),
-            chromosomes.examples(genes["chrom"][in_some]),
-            ", ".join(values.columns[absent[in_some].any()]),
+            chromosomes.examples(table["chrom"][in_some]),
+            ", ".join(absent.columns[absent.any()]),
         )
-    if (in_none := absent.all(axis=1)).any():
-        log.info("Left out %d genes on chromosomes that no alignment file lists.", in_none.sum())
-    return table[measured].reset_index(drop=True)
+    return table[~in_some].reset_index(drop=True)
+
+
+def with_gene_ids(table: pd.DataFrame, genes: pd.DataFrame, upstream: int) -> pd.DataFrame:
+    """Rows that are named by their places take the ids of the genes that lie there."""
+    rows = genes_at(table, genes, upstream)
+    return table.assign(
+        gene_id=np.where(rows >= 0, genes["gene_id"].to_numpy(object)[rows], table["gene_id"])
+    )
 
 
 def from_table(table: pd.DataFrame, path: str, annotated: pd.DataFrame | None) -> pd.DataFrame:
@@ -74,4 +88,4 @@ def from_table(table: pd.DataFrame, path: str, annotated: pd.DataFrame | None) -
 
 
 def _has_counts(annotated: pd.DataFrame) -> bool:
-    return len(annotated.columns) > len(GENE_COLUMNS)
+    return len(annotated.columns) > len(GENE_COLUMNS + PLACE_COLUMNS)

@@ -1,14 +1,16 @@
-"""From a table of counts and a design to measurements."""
+"""From a table of counts in genes or regions, and a design, to measurements."""
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
+from jointchip.data.places import are_bins
 from jointchip.errors import InputError
-from jointchip.measure.count_table import GENE_COLUMNS
+from jointchip.measure.count_table import ABSENT, GENE_COLUMNS, PLACE_COLUMNS
 from jointchip.measure.measurements import Measurements
 from jointchip.names import suggestion
 
@@ -48,19 +50,53 @@ def _covariates(counts: pd.DataFrame, names: Sequence[str] | None, region: str) 
     return covariates
 
 
-def _check(counts: pd.DataFrame, design: Sequence[ChipLibrary]) -> None:
-    """Refuses counts that no model can learn from."""
+def _check(counts: pd.DataFrame, design: Sequence[ChipLibrary], noun: str) -> None:
+    """Refuses counts that no model can learn from, or that would count twice."""
     if len(counts) < MIN_GENES:
         raise InputError(
-            f"Only {len(counts)} genes were counted, and the model needs at least {MIN_GENES} to learn "
-            "the background. Give all genes, and name those you care about in genes.of_interest."
+            f"Only {len(counts)} {noun}s were counted, and the model needs at least {MIN_GENES} to learn "
+            f"the background. Give all {noun}s"
+            + ", and name those you care about in genes.of_interest" * (noun == "gene")
+            + "."
         )
-    remedy = "has no reads in any gene. Check its counts, or remove it."
+    remedy = f"has no reads in any {noun}. Check its counts, or remove it."
+    first: dict[tuple[str, bytes], str] = {}
     for library in design:
-        if not counts[library.sample].any():
+        own = counts[library.sample].to_numpy()
+        if own.max() <= 0:
             raise InputError(f"Sample {library.sample} {remedy}")
-        if library.controls and not counts[list(library.controls)].any(axis=None):
+        if library.controls and counts[list(library.controls)].to_numpy().max() <= 0:
             raise InputError(f"The control of {library.sample} {remedy}")
+        if (other := first.setdefault((library.cell_line, own.tobytes()), library.sample)) != library.sample:
+            raise InputError(
+                f"The replicates '{other}' and '{library.sample}' have the same count in every {noun}, so one is "
+                "a copy of the other. Remove one."
+            )
+
+
+def _measurements(
+    counts: pd.DataFrame,
+    design: Sequence[ChipLibrary],
+    columns: Sequence[str],
+    covariates: dict[str, np.ndarray],
+) -> Measurements:
+    samples = [library.sample for library in design]
+    lines = list(dict.fromkeys(library.cell_line for library in design))
+    names = list(dict.fromkeys(name for library in design for name in library.controls))
+    values, controls = counts[samples].to_numpy(np.int64), counts[names].to_numpy(np.int64)
+    return Measurements(
+        units=counts.filter(list(dict.fromkeys([*columns, *covariates]))).reset_index(drop=True),
+        samples=samples,
+        lines=lines,
+        line_of=np.array([lines.index(library.cell_line) for library in design]),
+        values=np.maximum(values, 0),
+        background=None,
+        measured=values != ABSENT,
+        controls=np.maximum(controls, 0),
+        control_samples=names,
+        controls_of=np.array([[name in library.controls for name in names] for library in design], bool),
+        covariates=covariates,
+    )
 
 
 def measure_genes(
@@ -68,20 +104,14 @@ def measure_genes(
 ) -> Measurements:
     """Without a list of `covariates`, the default ones that `counts` has are taken."""
     predictors = _covariates(counts, covariates, region)
-    _check(counts, design)
-    samples = [library.sample for library in design]
-    lines = list(dict.fromkeys(library.cell_line for library in design))
-    controls = list(dict.fromkeys(name for library in design for name in library.controls))
-    return Measurements(
-        units=counts.filter(list(dict.fromkeys([*GENE_COLUMNS, *predictors]))).reset_index(drop=True),
-        samples=samples,
-        lines=lines,
-        line_of=np.array([lines.index(library.cell_line) for library in design]),
-        values=counts[samples].to_numpy(np.int64),
-        background=None,
-        measured=np.ones((len(counts), len(samples)), bool),
-        controls=counts[controls].to_numpy(np.int64),
-        control_samples=controls,
-        controls_of=np.array([[name in library.controls for name in controls] for library in design], bool),
-        covariates=predictors,
-    )
+    _check(counts, design, "gene")
+    return _measurements(counts, design, GENE_COLUMNS + PLACE_COLUMNS, predictors)
+
+
+def measure_regions(counts: pd.DataFrame, design: Sequence[ChipLibrary]) -> Measurements:
+    """Of a table of bins or of peaks. Its `gc` is a covariate if it has one, and so are the peaks' widths."""
+    _check(counts, design, "region")
+    are_peaks = not are_bins(counts)
+    counts = counts.assign(length=counts["end"] - counts["start"] if are_peaks else np.nan)
+    measurements = _measurements(counts, design, ["chrom", *PLACE_COLUMNS], _covariates(counts, None, "body"))
+    return replace(measurements, are_peaks=are_peaks)

@@ -60,5 +60,6 @@ class Part:
     antibody: Antibody
     findings: str
     concerns: list[str]
+    mismatches: list[str]  # come first, since they put every finding in doubt
     sections: dict[str, list[Block]]  # by title
     used: list[str]  # which of reads, motifs, go and quality the methods must describe

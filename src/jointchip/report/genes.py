@@ -51,12 +51,15 @@ def gene_blocks(results: Results) -> Iterator[Block]:
         note = "The probability that the gene is marked, from that line alone and from all lines together."
         yield table_of("Genes of interest", genes.of_interest.round(3), columns | {"note": "note"}, note)
     yield GeneTable("All genes", packed_genes(genes))
-    libraries = len(genes.measurements.samples)
-    pictures: list[Block] = [
-        picture for library in range(libraries) for picture in _fit_pictures(genes, library)
-    ]
+    means = genes.states.unmarked_mean
+    libraries = (
+        [] if means is None else np.flatnonzero(~np.isnan(means).all(axis=0)).tolist()
+    )  # those that were fitted
+    pictures: list[Block] = [picture for library in libraries for picture in _fit_pictures(genes, library)]
     yield Folded(
-        "How each library divides into marked and unmarked genes", pictures, libraries <= _UNFOLDED_LIBRARIES
+        "How each library divides into marked and unmarked genes",
+        pictures,
+        len(libraries) <= _UNFOLDED_LIBRARIES,
     )
 
 

@@ -28,6 +28,7 @@ from jointchip.report.drawing import (
 )
 from jointchip.report.results import Results
 from jointchip.report.wording import table_of
+from jointchip.states.tables import merged_statuses
 
 _BIN, _MOST_BINS = 2000, 50_000
 _LITTLE_KEPT = 0.3
@@ -103,6 +104,10 @@ def _read_facts(fragments: Fragments, called: pd.DataFrame | None) -> dict[str, 
     if fates[0] < _LITTLE_KEPT * reads:
         cause = max(list(_FATES)[1:], key=facts.__getitem__)
         facts["note"] = f"Only {fates[0] / reads:.0%} of its reads were kept; the main loss is '{cause}'."
+    if foreign := stats.get("foreign_contigs"):
+        note = f"Its reads on {foreign} were left out, as the FASTA has no such contig. "
+        note += "If they are a spike-in, set `genome.spike_in`."
+        facts["note"] = f"{facts.get('note', '')} {note}".strip()
     return facts
 
 
@@ -120,7 +125,8 @@ def _bins(fragments: Fragments) -> pd.DataFrame:
 
 def describe(results: Results) -> Libraries:
     rows, bins = [], None
-    counts = results.genes.measurements.counts_by_sample() if results.genes else {}
+    kind = results.genes or results.regions
+    counts = kind.measurements.counts_by_sample() if kind else {}
     profiles = dict(islice(counts.items(), _MOST_DRAWN))
     for library in results.antibody.libraries:
         source, line = results.source(library.sample), library.cell_line
@@ -140,15 +146,19 @@ def describe(results: Results) -> Libraries:
             row |= {"probes": len(source.value)}
         if library.sample in counts:
             row["in_genes"] = counts[library.sample].sum()
-        if results.sites and library.antibody and results.sites.methods[line]["sites"].empty:
-            row["note"] = f"No site was found in {line}."
         rows.append(row)
-    table = pd.DataFrame(rows)
-    table["note"] = table["note"].fillna("") if "note" in table else ""
-    for states in (kind.states for kind in (results.sites, results.genes) if kind):
-        verdicts = states.libraries.set_index("sample").reindex(table["sample"])
-        table["separation"] = verdicts["separation"].to_numpy(float)
-        table["note"] = (verdicts["note"].fillna("").to_numpy(object) + " " + table["note"]).str.strip()
+    table, kinds = pd.DataFrame(rows), (results.genes, results.regions, results.sites)
+    verdicts = merged_statuses([kind.states.libraries for kind in kinds if kind]).reindex(table["sample"])
+    notes = (
+        verdicts["note"].fillna("").to_numpy(object)
+        + " "
+        + table.get("note", pd.Series("", table.index)).fillna("")
+    )
+    table = table.assign(
+        separation=verdicts["separation"].to_numpy(float),
+        status=verdicts["status"].to_numpy(),
+        note=notes.str.strip(),
+    )
     return Libraries(table, pd.DataFrame(profiles))
 
 
@@ -163,10 +173,10 @@ def library_blocks(results: Results, libraries: Libraries) -> Iterator[Block]:
     columns |= {
         "fragment_length": "fragment (bp)",
         "in_calls": "in calls (%)",
-        "in_genes": "reads in genes",
+        "in_genes": "reads in genes" if results.genes else "reads in regions",
         "probes": "probes",
     }
-    columns |= {"separation": "separation", "note": "note"}
+    columns |= {"separation": "separation", "status": "status", "note": "note"}
     note = "A pair counts as one read." * ("reads" in libraries.table)
     note += (
         " Separation is the gap between marked and unmarked genes in standard deviations; above 2 is good."
@@ -176,7 +186,10 @@ def library_blocks(results: Results, libraries: Libraries) -> Iterator[Block]:
     if "reads" in libraries.table:
         yield _fates(libraries.table.dropna(subset="reads")[:_MOST_DRAWN])
     if libraries.profiles.shape[1] > 1:
-        yield _correlation(libraries.profiles, "genes" if results.genes else f"{_BIN // 1000} kb bins")
+        yield _correlation(
+            libraries.profiles,
+            "genes" if results.genes else "regions" if results.regions else f"{_BIN // 1000} kb bins",
+        )
     for name, svg in results.quality.items():
         yield Picture(*_QUALITY_CAPTIONS[name], svg, is_wide=name != "fingerprint")
 

@@ -20,6 +20,7 @@ class Report(NamedTuple):
 def build_report(
     parts: Sequence[Part], fdr: float, seed: int, max_distance: int, has_blacklist: bool
 ) -> Report:
+    mismatches = [mismatch for part in parts for mismatch in part.mismatches]
     concerns = list(dict.fromkeys(concern for part in parts for concern in part.concerns))
     used = {name for part in parts for name in (*part.used, *part.antibody.analyses)}
     loader = jinja2.FileSystemLoader(WORKFLOW / "resources" / "report")
@@ -28,7 +29,7 @@ def build_report(
     )
     page = templates.get_template("report.html").render(
         parts=parts,
-        concerns=concerns,
+        concerns=mismatches + concerns,
         titles=[title for title in parts[0].sections if any(part.sections[title] for part in parts)],
         used=used,
         fdr=f"{100 * fdr:g}%",
@@ -39,6 +40,7 @@ def build_report(
             package: version(package) for package in (*_PACKAGES, *["deeptools"] * ("quality" in used))
         },
     )
-    lines = [f"{part.antibody.name}: {part.findings}" for part in parts]
+    lines = [f"Needs attention. {text}" for text in mismatches]
+    lines += [f"{part.antibody.name}: {part.findings}" for part in parts]
     lines += [f"Needs attention. {text}" for text in concerns]
     return Report(page, "".join(f"{line}\n" for line in lines))

@@ -9,6 +9,7 @@ from jointchip.report.blocks import Part
 from jointchip.report.genes import gene_blocks
 from jointchip.report.libraries import describe, library_blocks
 from jointchip.report.meaning import go_blocks, motif_blocks
+from jointchip.report.regions import region_blocks
 from jointchip.report.results import Results
 from jointchip.report.sites import site_blocks
 
@@ -19,6 +20,7 @@ def draw_part(results: Results, motifs: Sequence[Motif]) -> Part:
         "Libraries": library_blocks(results, libraries),
         "Genes": gene_blocks(results),
         "Sites": site_blocks(results),
+        "Regions": region_blocks(results),
         "Motifs": motif_blocks(results, motifs),
         "GO terms": go_blocks(results),
     }
@@ -37,6 +39,7 @@ def draw_part(results: Results, motifs: Sequence[Motif]) -> Part:
         antibody=results.antibody,
         findings=" ".join(summary.findings(results)),
         concerns=list(summary.concerns(results, libraries.table)),
+        mismatches=list(summary.mismatches(libraries.table)),
         sections=sections,
         used=[name for name in used if used[name]],
     )

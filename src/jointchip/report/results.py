@@ -31,6 +31,13 @@ class SiteResults:
 
 
 @dataclass(frozen=True)
+class RegionResults:
+    measurements: Measurements
+    states: States
+    calls: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Results:
     """Of one antibody."""
 
@@ -39,6 +46,7 @@ class Results:
     source: Callable[[str], Fragments | Probes | None]  # None for a sample known only by its counts
     genes: GeneResults | None = None
     sites: SiteResults | None = None
+    regions: RegionResults | None = None
     motifs: dict[str, pd.DataFrame] = field(default_factory=dict)  # by line
     own_motif: dict[str, pd.DataFrame] = field(default_factory=dict)  # by line
     promoters: pd.DataFrame | None = None

@@ -6,6 +6,7 @@ import pandas as pd
 
 from jointchip.report.results import Results
 from jointchip.report.wording import counted
+from jointchip.states.states import States
 
 
 def _range(numbers: list[int], noun: str) -> str:
@@ -13,15 +14,22 @@ def _range(numbers: list[int], noun: str) -> str:
     return counted(high, noun) if low == high else f"{low:,} to {counted(high, noun)}"
 
 
-def _sentence(called: Mapping[str, int], noun: str, verb: str, calls: pd.DataFrame, fdr: float) -> str:
-    lines, numbers = list(called), list(called.values())
+def _sentences(states: States, calls: pd.DataFrame, noun: str, verb: str, fdr: float) -> Iterator[str]:
+    """The numbers are those of calls.tsv."""
+    lines, at_fdr = states.usable_lines, f"at an FDR of {100 * fdr:g}%"
+    numbers = [int((calls[f"qvalue.{line}"] <= fdr).sum()) for line in lines]
+    if not lines:
+        yield f"No library is usable, so no {noun} is called {verb}. If a lack of signal is the result, set `depleted`."
+        return
     if not any(numbers):
-        return f"No {noun} is called {verb} at an FDR of {100 * fdr:g}%."
-    if len(lines) == 1:
-        return f"{counted(numbers[0], f'{noun} is', f'{noun}s are')} {verb} in {lines[0]}."
-    differing = counted(int(calls["differential"].sum()), f"{noun} differs", f"{noun}s differ")
-    each = f"{_range(numbers, noun)} {'are' if max(numbers) > 1 else 'is'} {verb} in each of {len(lines)} cell lines."
-    return f"{each} {differing} between lines at an FDR of {100 * fdr:g}%."
+        yield f"No {noun} is called {verb} {at_fdr}."
+    elif len(lines) == 1:
+        yield f"{counted(numbers[0], f'{noun} is', f'{noun}s are')} {verb} in {lines[0]}."
+    else:
+        yield f"{_range(numbers, noun)} {'are' if max(numbers) > 1 else 'is'} {verb} in each of {len(lines)} cell lines."
+        yield f"{counted(int(calls['differential'].sum()), f'{noun} differs', f'{noun}s differ')} between lines {at_fdr}."
+    if empty := [line for line in states.lines if line not in lines]:
+        yield f"There is no usable library of {', '.join(empty)}, whose results are empty."
 
 
 def _best(tables: Mapping[str, pd.DataFrame | None], fdr: float) -> tuple[str, pd.Series] | None:
@@ -33,27 +41,30 @@ def _best(tables: Mapping[str, pd.DataFrame | None], fdr: float) -> tuple[str, p
 
 def findings(results: Results) -> Iterator[str]:
     fdr = results.fdr
-    if genes := results.genes:
-        marked = {
-            line: int((genes.calls[f"qvalue.{line}"] <= fdr).sum()) for line in genes.states.usable_lines
-        }
-        yield f"{counted(len(genes.calls), 'gene')} were analysed."
-        yield _sentence(marked, "gene", "marked", genes.calls, fdr)
+    for noun, kind in {"gene": results.genes, "region": results.regions}.items():
+        if kind:
+            yield f"{counted(len(kind.calls), noun)} were analysed."
+            yield from _sentences(kind.states, kind.calls, noun, "marked", fdr)
     if sites := results.sites:
-        bound = {line: len(sites.methods[line]["sites"]) for line in sites.states.usable_lines}
-        yield _sentence(bound, "site", "bound", sites.calls, fdr)
+        yield from _sentences(sites.states, sites.calls, "site", "bound", fdr)
     if motif := _best(results.motifs, fdr):
         yield f"The best motif is {motif[1]['motif_name']}, in the sites of {motif[0]}."
     if term := _best({"": results.go}, fdr):
         yield f"The best GO term is “{term[1]['term_name']}” (genes: {term[1]['gene_set']})."
 
 
+def mismatches(libraries: pd.DataFrame) -> Iterator[str]:
+    for row in libraries[libraries["status"] == "mismatched"].itertuples():
+        yield f"{row.sample} is mismatched: {row.note}"
+
+
 def concerns(results: Results, libraries: pd.DataFrame) -> Iterator[str]:
-    for row in libraries[libraries["note"] != ""].itertuples():
-        yield f"{row.sample}: {row.note}"
-    name, genes = results.antibody.name, results.genes
-    if genes and genes.states.usable.any() and not genes.states.fits["converged"].all():
-        yield f"{name}: the gene model had not fully converged; see fits.tsv."
+    for row in libraries[(libraries["note"] != "") & (libraries["status"] != "mismatched")].itertuples():
+        yield f"{row.sample}{' has failed' * (row.status == 'failed')}: {row.note}"
+    name = results.antibody.name
+    for noun, kind in {"gene": results.genes, "region": results.regions}.items():
+        if kind and "converged" in kind.states.fits and not kind.states.fits["converged"].all():
+            yield f"{name}: the {noun} model had not fully converged; see fits.tsv."
     for line, fit in results.sites.fits.items() if results.sites else ():
         if (fit.fits["value"][fit.fits["parameter"] == "converged"] == 0).any():
             yield f"{name} in {line}: the site model had not fully converged; see fits.tsv."

@@ -1,7 +1,6 @@
-"""From measurements to states. A model fits its emissions and judges the libraries; the rest is done here."""
+"""From measurements to states. A model fits the libraries that have not failed; the rest is done here."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,49 +9,62 @@ import pandas as pd
 from jointchip.measure.measurements import Measurements
 from jointchip.states.interface import Emissions, ModelFit, Summary
 from jointchip.states.states import States
+from jointchip.states.statuses import status_table
 from jointchip.states.tables import pattern_text
 
 if TYPE_CHECKING:
     from jointchip.states.library import LibraryFit
 
-log = logging.getLogger(__name__)
-
 _LEAST_EXPECTED = 0.5  # units, for a pattern to be listed
 
 
-def fit_states(measurements: Measurements, model: str, libraries: Sequence["LibraryFit"] = ()) -> States:
-    """`model` is `correlated`, `published` or `sites`. The published one needs each library's own fit."""
-    fit = _fit_model(measurements, model, libraries)
-    failed = (fit.libraries["status"] == "failed").to_numpy()
-    for library in fit.libraries[failed].itertuples():
-        log.warning("'%s' has failed: %s", library.sample, library.note)
-    used = measurements.membership & ~failed[:, None]
-    usable = used.any(axis=0) if fit.usable is None else fit.usable
-    if isinstance(fit.joint, Emissions):
-        from jointchip.states.patterns.summary import summarise
+def fit_states(
+    measurements: Measurements,
+    model: str,
+    libraries: Sequence["LibraryFit"] = (),
+    depleted: Collection[str] = (),
+) -> States:
+    """`model` is `correlated`, `published` or `sites`. `libraries` are their fits alone, with their verdicts.
 
-        measured = measurements.measured.astype(float) @ used > 0
-        summary = summarise(fit.joint, measured[:, fit.compared])
-    else:
-        measured, summary = np.tile(usable, (len(measurements.units), 1)), fit.joint
-    enrichment = fit.log2_enrichment
-    if enrichment is None:
-        enrichment = _log2_enrichment(measurements, fit, used)
+    A library without signal is left out. If it is among the `depleted` samples, and its line has no
+    library with signal, that line has lost every mark.
+    """
+    verdicts = {library.sample: library.verdict for library in libraries}
+    has_signal = np.array(
+        [not (name in verdicts and verdicts[name].has_failed) for name in measurements.samples]
+    )
+    data = measurements.of_libraries(has_signal)
+    fit = _fit_model(data, model, libraries) if has_signal.any() else _no_fit(len(data.units))
+    compared = has_signal @ measurements.membership
+    is_lost = np.isin(measurements.samples, list(depleted)) & ~compared[measurements.line_of]
+    compared[compared] = fit.compared
+    lost, used = is_lost @ measurements.membership, measurements.membership & (has_signal | is_lost)[:, None]
+    measured = (measurements.measured.astype(float) @ used > 0) & (compared | lost)
+    summary = _summary(fit, measured[:, compared])
+    # Beside a line that has lost every mark, any mark is a difference.
+    differential = np.where(measured[:, lost].any(axis=1), summary.anywhere, summary.differential)
     anywhere = measured.any(axis=1)
+    unmarked_mean, marked_mean = (
+        None if means is None else _widened(means, has_signal, np.nan)
+        for means in (fit.unmarked_mean, fit.marked_mean)
+    )
+    enrichment = _log2_enrichment(measurements, unmarked_mean, used)
+    if fit.log2_enrichment is not None:
+        enrichment[:, compared] = fit.log2_enrichment[:, fit.compared]
     return States(
         lines=measurements.lines,
-        usable=usable,
-        marked=np.where(measured, _in_all_lines(summary.marked, fit.compared), np.nan),
-        single=np.where(measured, _in_all_lines(fit.single, fit.compared), np.nan),
+        usable=compared | lost,
+        marked=np.where(measured, _widened(summary.marked, compared), np.nan),
+        single=np.where(measured, _widened(fit.single, compared), np.nan),
         log2_enrichment=np.where(measured, enrichment, np.nan),
-        differential=np.where(anywhere, summary.differential, np.nan),
-        pattern=_in_all_lines(summary.pattern, fit.compared) & measured,
+        differential=np.where(anywhere, differential, np.nan),
+        pattern=_widened(summary.pattern, compared) & measured,
         pattern_posterior=np.where(anywhere, summary.pattern_posterior, np.nan),
-        patterns=_common_patterns(summary, fit.compared, usable),
+        patterns=_common_patterns(summary, compared, compared | lost),
         fits=fit.fits,
-        libraries=fit.libraries,
-        unmarked_mean=fit.unmarked_mean,
-        marked_mean=fit.marked_mean,
+        libraries=status_table(measurements, data, verdicts, fit.libraries, depleted, compared | lost),
+        unmarked_mean=unmarked_mean,
+        marked_mean=marked_mean,
     )
 
 
@@ -73,16 +85,40 @@ def _fit_model(measurements: Measurements, model: str, libraries: Sequence["Libr
     raise ValueError(f"There is no model '{model}'.")
 
 
-def _in_all_lines(values: np.ndarray, compared: np.ndarray) -> np.ndarray:
-    widened = np.zeros((len(values), len(compared)), values.dtype)
-    widened[:, compared] = values
+def _no_fit(units: int) -> ModelFit:
+    no_libraries, no_lines = pd.DataFrame({"sample": [], "separation": []}), np.zeros((units, 0))
+    return ModelFit(
+        no_libraries, no_libraries[["sample"]], np.zeros(0, bool), no_lines, Summary.of_independent(no_lines)
+    )
+
+
+def _summary(fit: ModelFit, measured: np.ndarray) -> Summary:
+    if not isinstance(fit.joint, Emissions):
+        return fit.joint
+    from jointchip.states.patterns.summary import summarise
+
+    return summarise(fit.joint, measured)
+
+
+def _widened(values: np.ndarray, present: np.ndarray, filler: float = 0) -> np.ndarray:
+    """With a column for each of all the lines or libraries, of which `values` has those that are `present`."""
+    widened = np.full((len(values), len(present)), filler, values.dtype)
+    widened[:, present] = values
     return widened
 
 
-def _log2_enrichment(measurements: Measurements, fit: ModelFit, used: np.ndarray) -> np.ndarray:
+def _background(measurements: Measurements, learnt: np.ndarray | None) -> np.ndarray:
+    """What each library is expected to show without a mark: as the model has `learnt` it, or as it was measured."""
+    if learnt is None or np.isnan(learnt).all():
+        return measurements.values * np.nan if measurements.background is None else measurements.background
+    # A library without signal is all background, which lies where that of the others does.
+    usual = np.nansum(learnt, axis=1, keepdims=True) * measurements.measured
+    return np.where(np.isnan(learnt), usual / usual.sum(axis=0) * measurements.values.sum(axis=0), learnt)
+
+
+def _log2_enrichment(measurements: Measurements, learnt: np.ndarray | None, used: np.ndarray) -> np.ndarray:
     """Of a line's pooled reads over their background or, without reads, its arrays' mean log2 ratio."""
-    unmarked = measurements.background if fit.unmarked_mean is None else fit.unmarked_mean
-    assert unmarked is not None
+    unmarked = np.where(measurements.measured, _background(measurements, learnt), np.nan)
     is_array, values = measurements.is_array[:, None], np.nan_to_num(measurements.values)
     reads, arrays = 1.0 * (used & ~is_array), 1.0 * (used & is_array)
     background, probed = np.nan_to_num(unmarked) @ reads, measurements.measured @ arrays
@@ -93,7 +129,7 @@ def _log2_enrichment(measurements: Measurements, fit: ModelFit, used: np.ndarray
 def _common_patterns(summary: Summary, compared: np.ndarray, usable: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame(
         {
-            "pattern": pattern_text(_in_all_lines(summary.listed, compared), usable),
+            "pattern": pattern_text(_widened(summary.listed, compared), usable),
             "prior": summary.listed_prior,
             "expected_genes": summary.listed_units,
             "always": summary.always_listed,

@@ -1,4 +1,4 @@
-"""The result tables of genes and of sites, the same for every model."""
+"""The result tables of each kind of unit, the same for every model."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,8 @@ from jointchip.states.states import States
 from jointchip.units.nearest import nearest_genes
 
 log = logging.getLogger(__name__)
+
+_GRAVEST_FIRST = ["failed", "mismatched", "weak", "ok"]
 
 
 def pattern_text(patterns: np.ndarray, measured: np.ndarray | bool = True) -> np.ndarray:
@@ -68,21 +70,35 @@ def site_table(
     )
 
 
+def region_table(
+    measurements: Measurements, states: States, genes: pd.DataFrame | None, fdr: float
+) -> pd.DataFrame:
+    """A region's nearest gene is the one whose start is nearest to its middle."""
+    places = measurements.units[["chrom", "start", "end"]].reset_index(drop=True)
+    nearest = nearest_genes(places.assign(summit=(places["start"] + places["end"]) // 2), genes)
+    return pd.concat([places, nearest, call_columns(states, fdr, "marked_in")], axis=1)
+
+
 def patterns_table(states: States) -> pd.DataFrame:
     patterns = states.patterns
     return patterns.assign(marked_in=[line_list(pattern, states.lines) for pattern in patterns["pattern"]])
 
 
-def libraries_table(
-    measurements: Measurements, states: States, rows: Sequence[Mapping[str, Any]]
-) -> pd.DataFrame:
-    """`rows` describe the ChIP libraries and their controls: `sample`, `cell_line` and any read statistics."""
+def libraries_table(states: States, rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """`rows` describe the ChIP libraries and their controls: `sample`, `cell_line` and any statistics."""
     table = pd.DataFrame(list(rows), dtype=object)  # whole numbers stay whole beside missing ones
-    table.insert(2, "role", np.where(table["sample"].isin(measurements.samples), "chip", "control"))
-    table["counts_in_genes"] = table["sample"].map(
-        {name: own.sum() for name, own in measurements.counts_by_sample().items()}
-    )
+    table.insert(2, "role", np.where(table["sample"].isin(states.libraries["sample"]), "chip", "control"))
     return table.merge(states.libraries, on="sample", how="left")
+
+
+def merged_statuses(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """By sample. A library that serves several analyses gets its gravest status, and the notes of all."""
+    rows = pd.concat([table.astype(object) for table in tables], ignore_index=True)
+    by_sample = rows.fillna({"status": "ok", "note": ""}).groupby("sample")
+    return by_sample.first().assign(
+        status=by_sample["status"].agg(lambda statuses: min(statuses, key=_GRAVEST_FIRST.index)),
+        note=by_sample["note"].agg(lambda notes: " ".join(dict.fromkeys(filter(None, notes)))),
+    )
 
 
 def of_interest_table(calls: pd.DataFrame, lines: Sequence[str], names: Sequence[str]) -> pd.DataFrame:

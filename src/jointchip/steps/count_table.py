@@ -1,12 +1,12 @@
-"""One table of genes and samples, from counted libraries, the user's table, or both."""
+"""The table of units and samples, which is valid as `counts`."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from jointchip.io.count_table import locate_counts, read_counts
 from jointchip.io.tables import Source
-from jointchip.measure.count_table import LibraryCounts, from_libraries, from_table
+from jointchip.measure.count_table import PLACE_COLUMNS, LibraryCounts, counted_in_all
+from jointchip.steps.counts import gather
 from jointchip.study.model import CountPlan
 from jointchip.units.genes import Annotation
 
@@ -17,14 +17,7 @@ def count_table(
     annotation: Annotation | None = None,
     table: Source | None = None,
 ) -> pd.DataFrame:
-    counts = None
-    if annotation:
-        genes = annotation.of_types(plan.counting.types if counted else ["all"])
-        libraries = zip(plan.counted, counted, strict=True)
-        counts = from_libraries(genes, {library.sample: own.counts for library, own in libraries})
-    if table:
-        given = locate_counts(table, plan.from_table)
-        counts = from_table(read_counts(given, plan.from_table, plan.covariates or []), given.path, counts)
-    assert counts is not None
     samples = [library.sample for library in plan.libraries]
-    return counts[[*counts.columns.drop(samples), *samples]].astype({"length": "Int64"})
+    counts = counted_in_all(gather(plan, counted, annotation, table), samples)
+    about = counts.columns.drop([*samples, *PLACE_COLUMNS], errors="ignore")
+    return counts[[*about, *samples]].astype({"length": "Int64"})

@@ -1,24 +1,54 @@
-"""One library alone: the gene paper's mixture, and the library's verdict."""
+"""One ChIP library or array alone: its verdict and, for genes, its background (docs/libraries.md)."""
 
 from collections.abc import Sequence
 
-from jointchip.io.tables import Source
-from jointchip.measure.count_table import LibraryCounts
+import pandas as pd
+
+from jointchip.data.fragments import Fragments
+from jointchip.data.gc import GcContent
+from jointchip.measure.count_table import counted_in_all, from_libraries
+from jointchip.measure.gene_counts import count_genes
 from jointchip.measure.genes import measure_genes
+from jointchip.reads.background import measure_background
 from jointchip.states import library
-from jointchip.steps.count_table import count_table
-from jointchip.study.model import CountPlan
-from jointchip.units.genes import Annotation
+from jointchip.states.verdicts.probes import judge_probes
+from jointchip.states.verdicts.reads import judge_reads
+from jointchip.steps.lines import Sources, data_of
+from jointchip.steps.results import Alone
+from jointchip.study.model import CountPlan, Library
+from jointchip.units.genes import Annotation, counted_regions
 
 
 def fit_library(
-    plan: CountPlan,
-    counted: Sequence[LibraryCounts] = (),
+    libraries: Sequence[Library],
+    sources: Sources,
+    plan: CountPlan | None = None,
     annotation: Annotation | None = None,
-    table: Source | None = None,
-) -> library.LibraryFit:
-    """Of the first library of `plan`."""
-    counts = count_table(plan, counted, annotation, table)
-    return library.fit_library(
-        measure_genes(counts, plan.libraries[:1], plan.covariates, plan.counting.region)
-    )
+    gc: GcContent | None = None,
+) -> Alone:
+    """Of the first library; the others are its controls. With a `plan`, its genes are analysed too."""
+    chip = libraries[0]
+    data = data_of(chip.cell_line, libraries, sources, gc=gc)
+    if chip.assay == "array":
+        return Alone(library.LibraryFit(chip.sample, judge_probes(data.arrays[chip.sample])))
+    reads, controls = data.reads[chip.sample], list(data.controls.values())
+    fit = library.LibraryFit(chip.sample, judge_reads(reads, controls, gc))
+    if not (plan and annotation):
+        return Alone(fit)
+    if plan.model == "published":
+        counts = _counts(plan, data.reads | data.controls, annotation)
+        measurements = measure_genes(counts, [chip], plan.covariates, plan.counting.region)
+        return Alone(library.fit_library(measurements, verdict=fit.verdict))
+    genes = annotation.of_types(plan.counting.types)
+    regions = counted_regions(genes, plan.counting.region, plan.counting.upstream)
+    expected = measure_background(reads, controls, gc).expected(genes["chrom"], *regions)
+    return Alone(fit, genes[["gene_id"]].assign(expected=expected))
+
+
+def _counts(plan: CountPlan, reads: dict[str, Fragments], annotation: Annotation) -> pd.DataFrame:
+    _, region, upstream, types = plan.counting
+    counts = {
+        own.sample: count_genes(reads[own.sample], own.file, annotation, types, region, upstream)
+        for own in plan.libraries
+    }
+    return counted_in_all(from_libraries(annotation.of_types(types), counts), list(counts))

@@ -8,9 +8,10 @@ import pandas as pd
 from jointchip.io.motifs import read_motifs
 from jointchip.report.blocks import Part
 from jointchip.report.part import draw_part
-from jointchip.report.results import GeneResults, Results, SiteResults
+from jointchip.report.results import GeneResults, RegionResults, Results, SiteResults
 from jointchip.sites.data import SiteFit
 from jointchip.steps.call_genes import GeneCalls
+from jointchip.steps.call_regions import RegionCalls
 from jointchip.steps.call_sites import CalledSites
 from jointchip.steps.lines import Sources
 from jointchip.steps.results import JointFit
@@ -26,6 +27,8 @@ def report_part(
     annotation: Annotation | None = None,
     gene_fit: JointFit | None = None,
     gene_calls: GeneCalls | None = None,
+    region_fit: JointFit | None = None,
+    region_calls: RegionCalls | None = None,
     site_fit: JointFit | None = None,
     site_calls: pd.DataFrame | None = None,
     line_fits: Sequence[SiteFit] = (),
@@ -42,12 +45,14 @@ def report_part(
     def by_line(values: Sequence) -> dict:
         return dict(zip(antibody.lines, values, strict=False))
 
-    genes = sites = None
+    genes = sites = regions = None
     if gene_fit and gene_calls:
-        regions = _regions(annotation, antibody, gene_calls.calls) if annotation and read else None
+        places = _regions(annotation, antibody, gene_calls.calls) if annotation and read else None
         genes = GeneResults(
-            gene_fit.measurements, gene_fit.states, gene_calls.calls, gene_calls.of_interest, regions
+            gene_fit.measurements, gene_fit.states, gene_calls.calls, gene_calls.of_interest, places
         )
+    if region_fit and region_calls:
+        regions = RegionResults(region_fit.measurements, region_fit.states, region_calls.calls)
     if site_fit and site_calls is not None:
         sites = SiteResults(site_fit.states, site_calls, by_line(line_sites), by_line(line_fits))
     results = Results(
@@ -56,6 +61,7 @@ def report_part(
         source=lambda sample: sources[read.index(sample)] if sample in read else None,
         genes=genes,
         sites=sites,
+        regions=regions,
         motifs=by_line(site_motifs),
         own_motif=by_line(own_motif),
         promoters=promoter_motifs,

@@ -1,11 +1,23 @@
 """What one step hands to several others."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from jointchip.measure.measurements import Measurements
 from jointchip.states.states import States
+from jointchip.study.model import Library
+
+if TYPE_CHECKING:
+    from jointchip.states.library import LibraryFit
+
+
+class Alone(NamedTuple):
+    """One ChIP library, before the joint step."""
+
+    fit: "LibraryFit"
+    background: pd.DataFrame | None = None  # `gene_id` and the `expected` count, where its reads tell
 
 
 class JointFit(NamedTuple):
@@ -14,3 +26,9 @@ class JointFit(NamedTuple):
     measurements: Measurements
     states: States
     libraries: pd.DataFrame  # their read statistics and verdicts
+
+
+def library_row(library: Library, statistics: Mapping[str, object]) -> dict[str, object]:
+    """The start of its row in libraries.tsv."""
+    spiked = {} if library.spike_in_reads is None else {"spike_in_reads": library.spike_in_reads}
+    return {"sample": library.sample, "cell_line": library.cell_line, **statistics, **spiked}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from jointchip.io.count_table import place_columns
 from jointchip.io.tables import Table, key
 from jointchip.limits import MAX_LINES, MAX_PUBLISHED_LINES
 from jointchip.names import suggestion
@@ -33,6 +34,17 @@ def design_mistakes(study: Study, table: Table | None, source: str) -> Iterator[
                 yield f"{library.place}: sites of {antibody.name} need a file. Give one, or set its analysis to genes."
             if "sites" not in antibody.analyses and library.assay == "array":
                 yield f"{library.place}: an array gives only sites. Add sites to the analysis of {antibody.name}."
+            if (
+                "regions" in antibody.analyses
+                and library.assay == "seq"
+                and library.sample not in study.in_region_table
+            ):
+                yield (
+                    f"{library.place}: regions of {antibody.name} need a column '{library.sample}' in a `counts` table "
+                    "with chrom, start and end. Give that, or set its analysis to genes or sites."
+                )
+    if table and study.in_region_table and place_columns(table) is None:
+        yield f"{table.place()}: regions need the columns chrom, start and end. Add them, or analyse genes."
     yield from _shared_control_mistakes(study, source)
     for antibody in study.analysed_for("genes"):
         yield from _gene_mistakes(study, antibody, source)
@@ -44,6 +56,8 @@ def _gene_mistakes(study: Study, antibody: Antibody, source: str) -> Iterator[st
     to_count = [library for library in antibody.sequenced if library.sample not in study.in_count_table]
     if not antibody.sequenced:
         yield f"{source}: genes of {antibody.name} need reads or counts. Set its analysis to sites."
+    for library in (lib for lib in to_count if not lib.files and lib.sample in study.in_region_table):
+        yield f"{library.place}: genes of {antibody.name} need a file, as `counts` holds regions. Give one."
     if any(library.file for library in to_count) and not study.settings.genome.annotation:
         yield f"{source}: genes of {antibody.name} need 'genome.annotation'. Give a GTF, GFF3 or BED file."
     if antibody.genes.model == "published" and len(antibody.lines) > MAX_PUBLISHED_LINES:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jointchip.assembly import check_lengths
+from jointchip.chromosomes import examples, is_spike_in
 from jointchip.data.motif import find_motif
 from jointchip.errors import InputError, collecting
 from jointchip.io.alignments import read_header
@@ -61,17 +62,24 @@ def file_mistakes(study: Study, source: str) -> list[str]:
                 check(path)
 
     headers: dict[str, dict[str, int]] = {}
+    contigs: dict[str, int] = {}
     for library in study.libraries.values():
-        if library.file and is_there(library.file, library.place):
+        for file in (file for file in library.files if is_there(file, library.place)):
             with collecting(problems, library.place):
                 if library.assay == "array":
-                    locate_probes(library.file, library.columns)
+                    locate_probes(file, library.columns)
                 else:
-                    _check_header(library.file, headers)
+                    contigs.update(_check_header(file, headers))
+    for pattern in genome.spike_in if contigs else ():
+        if not any(is_spike_in(contigs, [pattern])):
+            problems.append(
+                f"{source}: genome.spike_in is '{pattern}', but no alignment file has such a contig. The last ones "
+                f"are {examples(reversed(contigs))}. Correct it, or give the sheet's column spike_in_reads instead."
+            )
     return problems
 
 
-def _check_header(path: str, distinct: dict[str, dict[str, int]]) -> None:
+def _check_header(path: str, distinct: dict[str, dict[str, int]]) -> dict[str, int]:
     lengths = read_header(path)
     if len(lengths) > MAX_CONTIGS:
         raise InputError(
@@ -83,3 +91,4 @@ def _check_header(path: str, distinct: dict[str, dict[str, int]]) -> None:
             check_lengths(lengths, path, other_lengths, other)
         if len(distinct) < _COMPARED_HEADERS:
             distinct[path] = lengths
+    return lengths

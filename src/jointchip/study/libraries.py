@@ -4,14 +4,19 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from jointchip.io.sheet import read_sheet
 from jointchip.io.tables import Source
 from jointchip.limits import MAX_NAME_BYTES
-from jointchip.names import folder_name, suggestion
+from jointchip.names import folder_name
 from jointchip.study import schema
+from jointchip.study.controls import data_of, listed, with_controls_linked
 from jointchip.study.model import Library
 
+Row = dict[str, Any]
+_YES = ("yes", "true", "y", "1")
+_SAME_IN_ALL_LANES = ("cell_line", "antibody", "condition", "depleted")
 _CONTROL_ANTIBODIES = ("", "input", "igg")
 _RESERVED_SAMPLES = ("gene_id", "gene_name", "length", "gc", "chrom")
 _ARRAY_FILE = re.compile(r"\.(bedgraph|bdg|bg|tsv|csv|txt|tab)(\.(gz|bz2|xz))?$", re.IGNORECASE)
@@ -21,51 +26,95 @@ _READS_FILE = re.compile(r"\.(bam|cram|sam|sam\.gz)$", re.IGNORECASE)
 def read_libraries(sheet: Source, problems: list[str]) -> dict[str, Library]:
     """The sheet's libraries by sample. Mistakes are added to `problems`."""
     row_schema = schema.load_schema("samples")
-    libraries: dict[str, Library] = {}
-    named_controls = {}
+    lanes: dict[str, dict[str, Row]] = {}
     for place, cells in read_sheet(sheet, list(row_schema["properties"])).items():
         row = schema.tidied(cells, row_schema)
-        problems += (
-            f"{place}: {mistake}" for mistake in (*schema.mistakes(row, row_schema), *_row_mistakes(row))
-        )
-        if (sample := row.get("sample")) in libraries:
-            problems.append(f"{place}: sample '{sample}' is also in {libraries[sample].place}. Rename one.")
-        elif sample:
-            libraries[sample] = _library(row, place)
-            named_controls[sample] = row.get("control", "")
+        problems += (f"{place}: {mistake}" for mistake in schema.mistakes(row, row_schema))
+        problems += (f"{place}: {mistake}" for mistake in _row_mistakes(row))
+        if "sample" in row:
+            lanes.setdefault(row["sample"], {})[place] = row
+    libraries = {sample: _library(rows) for sample, rows in lanes.items()}
+    problems += (mistake for rows in lanes.values() for mistake in _lane_mistakes(rows))
+    named_controls = {sample: next(iter(rows.values())).get("control", "") for sample, rows in lanes.items()}
     for column in ("sample", "cell_line", "antibody"):
         problems += _shared_folders(libraries.values(), column)
+    libraries = with_controls_linked(libraries, named_controls, problems)
+    libraries = _divided_by_condition(libraries, problems)
     problems += _repeated_files(libraries.values())
-    return _with_controls(libraries, named_controls, problems)
+    return libraries
 
 
-def _listed(cell: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(part.strip() for part in re.split("[,;]", cell) if part.strip()))
-
-
-def _is_control(row: dict[str, str]) -> bool:
+def _is_control(row: Row) -> bool:
     return row.get("antibody", "").casefold() in _CONTROL_ANTIBODIES
 
 
-def _library(row: dict[str, str], place: str) -> Library:
-    file = row.get("file", "")
-    usual_assay = "array" if _ARRAY_FILE.search(file) else "seq"
+def _library(lanes: dict[str, Row]) -> Library:
+    """From the rows of one name, by their places."""
+    place, row = next(iter(lanes.items()))
+    files = [lane["file"] for lane in lanes.values() if "file" in lane]
+    usual_assay = "array" if _ARRAY_FILE.search(row.get("file", "")) else "seq"
+    spiked = [
+        lane["spike_in_reads"] for lane in lanes.values() if isinstance(lane.get("spike_in_reads"), int)
+    ]
     return Library(
         sample=row["sample"],
         cell_line=row.get("cell_line", ""),
         antibody="" if _is_control(row) else row["antibody"],
-        file=str(Path(file).expanduser()) if file.startswith("~/") else file,
+        files=tuple(str(Path(file).expanduser()) if file.startswith("~/") else file for file in files),
         assay=row["assay"] if row.get("assay") in ("seq", "array") else usual_assay,
-        columns=_listed(row.get("columns", "")),
+        columns=listed(row.get("columns", "")),
         controls=(),
         place=place,
+        condition=row.get("condition", ""),
+        depleted=row.get("depleted") in _YES and not _is_control(row),
+        spike_in_reads=sum(spiked) if spiked else None,
     )
 
 
-def _row_mistakes(row: dict[str, str]) -> Iterator[str]:
+def _lane_mistakes(lanes: dict[str, Row]) -> Iterator[str]:
+    (first_place, first), *others = lanes.items()
+    library = _library({first_place: first})
+    for place, row in others:
+        lane, start = _library({place: row}), f"{place}: sample '{library.sample}' is also in {first_place}"
+        unlike = [name for name in _SAME_IN_ALL_LANES if getattr(lane, name) != getattr(library, name)]
+        unlike += ["control"] * (row.get("control") != first.get("control"))
+        if not (lane.has_reads and library.has_reads):
+            yield f"{start}. Only files of reads can be lanes of one library. Rename one."
+        elif unlike:
+            yield f"{start}, with another '{unlike[0]}'. Make the two agree if they are lanes of one library, or rename one."
+        elif lane.spike_in_reads and lane.spike_in_reads == library.spike_in_reads:
+            yield f"{start}, with the same 'spike_in_reads'. Lanes are added up: give each its own, or the total once."
+
+
+def _divided_by_condition(libraries: dict[str, Library], problems: list[str]) -> dict[str, Library]:
+    """Rows are replicates only if they agree in their condition, and in whether they are depleted."""
+    groups: dict[tuple[str, str], list[Library]] = {}
+    for chip in (library for library in libraries.values() if library.antibody):
+        groups.setdefault((chip.antibody, chip.cell_line), []).append(chip)
+    divided, owners = dict(libraries), dict[tuple[str, str], str]()
+    for (antibody, line), chips in groups.items():
+        has_conditions = len({chip.condition for chip in chips}) > 1
+        intact = {chip.condition for chip in chips if not chip.depleted}
+        for chip in chips:
+            words = [
+                line,
+                chip.condition * has_conditions,
+                "depleted" * (chip.depleted and chip.condition in intact),
+            ]
+            name = " ".join(filter(None, words))
+            divided[chip.sample] = dataclasses.replace(chip, cell_line=name)
+            if (other := owners.setdefault((antibody, name), line)) != line:
+                problems.append(
+                    f"{chip.place}: '{line}' and '{other}' would both be named '{name}'. Rename one."
+                )
+    problems += _shared_folders((library for library in divided.values() if library.antibody), "cell_line")
+    return divided
+
+
+def _row_mistakes(row: Row) -> Iterator[str]:
     if "cell_line" not in row and not _is_control(row):
         yield "'cell_line' is empty. Fill it in."
-    for column in ("sample", "cell_line", "antibody"):
+    for column in ("sample", "cell_line", "antibody", "condition"):
         name = row.get(column, "")
         if name == "." or name.startswith(("/", "\\")) or ".." in re.split(r"[/\\]", name):
             yield f"{column} '{name}' would lead out of the results folder. Rename it."
@@ -91,59 +140,13 @@ def _shared_folders(libraries: Iterable[Library], column: str) -> Iterator[str]:
             )
 
 
-def _data(library: Library) -> tuple[Path, tuple[str, ...]]:
-    return Path(library.file).resolve(), library.columns
-
-
 def _repeated_files(libraries: Iterable[Library]) -> Iterator[str]:
-    first: dict[tuple[object, ...], Library] = {}
-    for library in (library for library in libraries if library.file):
-        use = (*_data(library), library.cell_line, library.antibody)
-        if (other := first.setdefault(use, library)) is not library:
-            yield f"{library.place}: '{other.sample}' has the same file, which would count twice. Remove one row."
-
-
-def _with_controls(
-    libraries: dict[str, Library], named: dict[str, str], problems: list[str]
-) -> dict[str, Library]:
-    own: dict[tuple[str, str], list[str]] = {}
-    for control in (library for library in libraries.values() if not library.antibody):
-        own.setdefault((control.cell_line, control.assay), []).append(control.sample)
-    linked = {}
-    for sample, library in libraries.items():
-        names = (named[sample],) if named[sample] in libraries else _listed(named[sample])
-        wrong = [mistake for name in names if (mistake := _control_mistake(library, name, libraries))]
-        problems += (f"{library.place}: {mistake}" for mistake in wrong)
-        if library.antibody and (wrong or not names):
-            names = tuple(own.get((library.cell_line, library.assay), ()))
-        linked[sample] = dataclasses.replace(library, controls=names if library.antibody else ())
-    problems += (
-        f"{library.place}: '{sample}' and its control '{name}' have the same file. Correct one of them."
-        for sample, library in linked.items()
-        for name in library.controls
-        if library.file and _data(library) == _data(linked[name])
-    )
-    used = {name for library in linked.values() for name in library.controls}
-    problems += (
-        f"{library.place}: no row uses the control '{sample}'. Name it in a row's 'control', give it that "
-        "row's cell line or its own antibody, or remove it."
-        for sample, library in linked.items()
-        if not library.antibody and sample not in used
-    )
-    return linked
-
-
-def _control_mistake(library: Library, name: str, libraries: dict[str, Library]) -> str:
-    if name not in libraries:
-        return f"control '{name}' is no sample of this sheet." + (
-            suggestion(name, libraries) or " Add it or empty the cell."
-        )
-    if name == library.sample:
-        return f"'{name}' is its own control. Name another sample or empty the cell."
-    if not library.antibody:
-        return f"'{library.sample}' is a control, yet has one. Fill in its antibody or empty 'control'."
-    if libraries[name].antibody:
-        return f"control '{name}' has the antibody {libraries[name].antibody}. A control's is empty, input or IgG."
-    if libraries[name].assay != library.assay:
-        return f"control '{name}' is of another assay. Name a control of the assay '{library.assay}'."
-    return ""
+    first: dict[tuple[object, ...], str] = {}
+    for library in libraries:
+        for use in ((*data, library.cell_line, library.antibody) for data in data_of(library)):
+            if use in first:
+                yield (
+                    f"{library.place}: '{library.sample}' and '{first[use]}' have the same file, which would "
+                    "count twice. Remove one row."
+                )
+            first.setdefault(use, library.sample)

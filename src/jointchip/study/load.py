@@ -1,7 +1,6 @@
 """Builds a study from its config, and reports all mistakes together."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from jointchip.io.count_table import locate_counts
 from jointchip.io.tables import Source, Table, key
 from jointchip.names import suggestion
 from jointchip.study import schema
+from jointchip.study.analyses import default_analyses, holds_regions
 from jointchip.study.design import OWN_COVARIATES, design_mistakes
 from jointchip.study.downloads import localise
 from jointchip.study.files import file_mistakes
@@ -18,10 +18,6 @@ from jointchip.study.libraries import read_libraries
 from jointchip.study.model import Antibody, Library, Study, with_controls
 from jointchip.study.settings import Settings
 
-_HISTONE = re.compile(
-    r"^(anti|histone|α|γ|g|gamma|macro|ac|pan)?[-_ ]?H(1|2A|2B|3|4)($|\D)|H(2A|2B|3|4)[KRST]\d|K\d+(ac|me|ub)",
-    re.IGNORECASE,
-)
 _SHOWN_PROBLEMS = 50
 
 
@@ -46,7 +42,12 @@ def load_study(
             libraries = read_libraries(settings.samples, problems) if settings.samples else {}
     table = _count_table(counts or settings.counts, settings, libraries, source, problems)
     in_table = _count_columns(settings, libraries, table, problems)
-    study = Study(settings, dict(libraries), _antibodies(settings, libraries), in_table, downloads)
+    of_regions = frozenset[str]()
+    with collecting(problems):
+        if table and holds_regions(table, settings, [libraries[sample] for sample in in_table], downloads):
+            in_table, of_regions = of_regions, in_table
+    antibodies = _antibodies(settings, libraries, of_regions)
+    study = Study(settings, dict(libraries), antibodies, in_table, of_regions, downloads)
     if libraries:
         with collecting(problems):
             problems += design_mistakes(study, table, source)
@@ -113,7 +114,9 @@ def _count_columns(
     return found
 
 
-def _antibodies(settings: Settings, libraries: Mapping[str, Library]) -> dict[str, Antibody]:
+def _antibodies(
+    settings: Settings, libraries: Mapping[str, Library], in_region_table: frozenset[str]
+) -> dict[str, Antibody]:
     rows: dict[str, list[Library]] = {}
     for library in (library for library in libraries.values() if library.antibody):
         rows.setdefault(library.antibody, []).append(library)
@@ -122,7 +125,7 @@ def _antibodies(settings: Settings, libraries: Mapping[str, Library]) -> dict[st
         own = settings.antibodies.get(name, {})
         antibodies[name] = Antibody(
             name=name,
-            analyses=tuple(own.get("analysis") or _default_analyses(name, chips)),
+            analyses=tuple(own.get("analysis") or default_analyses(name, chips, settings, in_region_table)),
             libraries=tuple(with_controls(chips, libraries.values())),
             reads=settings.reads._replace(**own.get("reads", {})),
             genes=settings.genes._replace(**own.get("genes", {})),
@@ -131,12 +134,3 @@ def _antibodies(settings: Settings, libraries: Mapping[str, Library]) -> dict[st
             has_own_settings="reads" in own or "genes" in own,
         )
     return antibodies
-
-
-def _default_analyses(name: str, rows: list[Library]) -> list[str]:
-    # Counts alone can only give genes, and arrays only sites.
-    if not all(row.file for row in rows):
-        return ["genes"]
-    if not _HISTONE.search(name):
-        return ["sites"]
-    return [{"seq": "genes", "array": "sites"}[assay] for assay in sorted({row.assay for row in rows})]

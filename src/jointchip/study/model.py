@@ -16,20 +16,28 @@ from jointchip.study.settings import (
 
 @dataclass(frozen=True)
 class Library:
-    """One row of the sheet."""
+    """The rows of the sheet that bear one name."""
 
     sample: str
-    cell_line: str
+    cell_line: str  # as the results name it: with the condition, where that divides the line
     antibody: str  # empty for a control
-    file: str  # empty if the count table stands in for it
+    files: tuple[str, ...]  # one a lane; none if the count table stands in for it
     assay: str
     columns: tuple[str, ...]
     controls: tuple[str, ...]
     place: str = field(repr=False)  # for messages. Snakemake does not see it, so a moved row reruns nothing
+    condition: str = ""
+    depleted: bool = False
+    spike_in_reads: int | None = None
+
+    @property
+    def file(self) -> str:
+        """Names its files in messages."""
+        return " + ".join(self.files)
 
     @property
     def has_reads(self) -> bool:
-        return self.assay == "seq" and bool(self.file)
+        return self.assay == "seq" and bool(self.files)
 
 
 def with_controls(chips: Sequence[Library], among: Iterable[Library]) -> list[Library]:
@@ -47,6 +55,14 @@ def lines_of(libraries: Iterable[Library]) -> list[str]:
 def of_line(libraries: Sequence[Library], line: str) -> list[Library]:
     """The line's ChIP libraries, then their controls."""
     return with_controls([lib for lib in libraries if lib.antibody and lib.cell_line == line], libraries)
+
+
+def lines_with_replicates(libraries: Sequence[Library]) -> list[str]:
+    """Those with several ChIP libraries of reads, or several controls of reads."""
+    sequenced: dict[str, list[Library]] = {}
+    for chip in (library for library in libraries if library.antibody and library.has_reads):
+        sequenced.setdefault(chip.cell_line, []).append(chip)
+    return [line for line, chips in sequenced.items() if len(chips) > 1 or len(chips[0].controls) > 1]
 
 
 class Antibody(NamedTuple):
@@ -78,11 +94,6 @@ class Antibody(NamedTuple):
         return [library for library in self.libraries if library.assay == "seq"]
 
     @property
-    def fitted_alone(self) -> list[Library]:
-        """The libraries whose own fit the gene model takes."""
-        return [lib for lib in self.sequenced if lib.antibody and self.genes.model == "published"]
-
-    @property
     def counting(self) -> Counting:
         return Counting.of(self.reads, self.genes)
 
@@ -90,15 +101,21 @@ class Antibody(NamedTuple):
 class CountPlan(NamedTuple):
     """Which libraries one table of counts holds, and where their counts come from."""
 
+    kind: str  # of its rows: genes or regions
     libraries: list[Library]
     from_table: list[str]  # the samples that the user's table supplies
     counting: Counting
     covariates: list[str] | None
+    model: str
 
     @property
     def counted(self) -> list[Library]:
         """Those that are counted from their alignments."""
         return [library for library in self.libraries if library.sample not in self.from_table]
+
+    @property
+    def chips(self) -> list[Library]:
+        return [library for library in self.libraries if library.antibody]
 
 
 @dataclass(frozen=True)
@@ -106,7 +123,8 @@ class Study:
     settings: Settings
     libraries: dict[str, Library]
     antibodies: dict[str, Antibody]
-    in_count_table: frozenset[str]  # the samples that `counts` has a column for
+    in_count_table: frozenset[str]  # the samples that `counts` has a column for, if its rows are genes
+    in_region_table: frozenset[str]  # and if they are regions
     downloads: dict[str, str]  # URLs, by the paths that stand for them in `settings`
 
     def analysed_for(self, kind: str) -> list[Antibody]:
@@ -127,7 +145,7 @@ class Study:
 
     def _plan(self, libraries: list[Library], counting: Counting, genes: GeneSettings) -> CountPlan:
         from_table = [library.sample for library in libraries if library.sample in self.in_count_table]
-        return CountPlan(libraries, from_table, counting, genes.covariates)
+        return CountPlan("genes", libraries, from_table, counting, genes.covariates, genes.model)
 
     def counts_of(self, antibody: Antibody) -> CountPlan:
         # A factor's counts are an extra, not worth joining to a table whose genes may differ.
@@ -143,11 +161,17 @@ class Study:
         libraries = [library for library in self.libraries.values() if library.sample in samples]
         return self._plan(libraries, self.counting, self.settings.genes)
 
-    def counts_alone(self, chip: Library) -> CountPlan:
-        """Of one ChIP library and its controls."""
+    def region_counts_of(self, antibody: Antibody) -> CountPlan:
+        samples = [library.sample for library in antibody.sequenced]
+        return CountPlan("regions", antibody.sequenced, samples, antibody.counting, None, "correlated")
+
+    def counts_genes_from_reads(self, antibody: Antibody) -> bool:
+        """Whether its genes are analysed from alignments alone, with no help from `counts`."""
+        return "genes" in antibody.analyses and not self.counts_of(antibody).from_table
+
+    def counts_alone(self, chip: Library) -> CountPlan | None:
+        """Of one ChIP library and its controls, where its genes are analysed from its reads."""
         antibody = self.antibodies[chip.antibody]
-        libraries, whole = with_controls([chip], antibody.libraries), self.counts_of(antibody)
-        # Where a table and alignments are joined, it takes one of each to give the genes of the joint fit.
-        if whole.from_table and whole.counted:
-            libraries += [self.libraries[whole.from_table[0]], whole.counted[0]]
-        return self._plan(list(dict.fromkeys(libraries)), antibody.counting, antibody.genes)
+        if not (chip.has_reads and self.counts_genes_from_reads(antibody)):
+            return None
+        return self._plan(with_controls([chip], antibody.libraries), antibody.counting, antibody.genes)

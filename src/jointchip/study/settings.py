@@ -32,6 +32,7 @@ class GenomeSettings(NamedTuple):
     fasta: str | None
     annotation: str | None
     blacklist: str | None
+    spike_in: list[str]
 
 
 class GoSettings(NamedTuple):

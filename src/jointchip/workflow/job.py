@@ -80,8 +80,10 @@ def _argument(paths: str | list[str]) -> Any:
 
 
 def _call(step: Callable[..., Any], snakemake: Any, output: dict[str, Path]) -> Any:
-    """An input without files is left out, so that the step's default holds."""
-    arguments = {name: _argument(paths) for name, paths in snakemake.input.items() if paths}
+    """An input without files is left out, so that the step's default holds. One named `after` is only waited for."""
+    arguments = {
+        name: _argument(paths) for name, paths in snakemake.input.items() if paths and name != "after"
+    }
     arguments |= {name: value for name, value in snakemake.params.items() if name != "code"}
     offered, taken = {"threads": snakemake.threads, "output": output}, inspect.signature(step).parameters
     return step(**arguments, **{name: value for name, value in offered.items() if name in taken})

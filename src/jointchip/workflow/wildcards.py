@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 from jointchip.names import folder_name
-from jointchip.study.model import Antibody, Library, Study, of_line
+from jointchip.study.model import Antibody, Library, Study, of_line, with_controls
 from jointchip.study.settings import Counting, ReadSettings
 
 
@@ -35,6 +35,14 @@ class Wildcards:
 
     def antibody(self, wildcards: Any) -> Antibody:
         return self._antibodies[wildcards.antibody]
+
+    def antibody_of(self, wildcards: Any) -> Antibody:
+        """That of the library."""
+        return self._antibodies[folder_name(self.library(wildcards).antibody)]
+
+    def with_controls(self, wildcards: Any) -> list[Library]:
+        """The library, then its controls."""
+        return with_controls([self.library(wildcards)], self.antibody_of(wildcards).libraries)
 
     def line(self, wildcards: Any) -> list[Library]:
         """The line's libraries of the antibody, then their controls."""

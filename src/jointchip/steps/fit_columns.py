@@ -1,0 +1,24 @@
+"""Each ChIP library of a count table alone: its verdict and, for the published model, its mixture."""
+
+from collections.abc import Sequence
+
+from jointchip.io.tables import Source
+from jointchip.measure.count_table import LibraryCounts
+from jointchip.states.library import fit_library
+from jointchip.steps.counts import gather, measure
+from jointchip.steps.results import Alone
+from jointchip.study.model import CountPlan
+from jointchip.units.genes import Annotation
+
+
+def fit_columns(
+    plan: CountPlan,
+    table: Source,
+    counted: Sequence[LibraryCounts] = (),
+    annotation: Annotation | None = None,
+) -> list[Alone]:
+    counts = gather(plan, counted, annotation, table)
+    return [
+        Alone(fit_library(measure(counts, plan, [chip]), with_mixture=plan.model == "published"))
+        for chip in plan.chips
+    ]
