@@ -60,10 +60,11 @@ def _joint_header(lanes: Sequence[Alignments]) -> tuple[dict[str, int], list[np.
     for number, lane in enumerate(lanes):
         known = list(joint)
         found = match(lane.chromosomes, known)
-        spelt = {}
+        spelt: dict[str, int] = {}
         for (name, length), index in zip(lane.chromosomes.items(), found, strict=True):
+            earlier = known[index] if index >= 0 else name
             # A header that has both chrX and X means two sequences.
-            spelt[known[index] if index >= 0 and known[index] not in lane.chromosomes else name] = length
+            spelt[name if earlier in lane.chromosomes or earlier in spelt else earlier] = length
         if shared := {name: length for name, length in spelt.items() if name in joint}:
             check_lengths(shared, lane.name, joint, " + ".join(other.name for other in lanes[:number]))
         joint |= {name: max(length, joint.get(name, 0)) for name, length in spelt.items()}

@@ -22,8 +22,9 @@ FEWEST_BLOCKS = 8
 BLOCK_BITS, SHAPE_BITS, RANK_BITS = 13, 17, 32
 SHAPE_SHIFT = BLOCK_BITS + 1  # a spare bit, so that a search around a place stays among its shape
 RANK_SHIFT = SHAPE_SHIFT + SHAPE_BITS
-LONE_SHARE, FEWEST_LONE = 0.25, 200  # of the molecules: those furthest from others are compared
+LONE_SHARE, FEWEST_LONE = 0.1, 300  # of the molecules: those furthest from others are compared
 HOT_SPOTS = 10  # times the local coverage: how far one end's sequence preference may raise coincidences
+PAIR_MARGIN = 2  # for error in the measured preference
 LEAST_SHARE = 0.05  # beyond chance; less is stray contamination
 CONTAINED = 0.1  # a subset lacks under this share of the molecules that another library would lack
 LEAST_SURPRISE = 20  # −log of the chance of so many coincidences; allows for 100,000 pairs of libraries
@@ -64,27 +65,44 @@ def shared_molecules(libraries: Mapping[str, Fragments]) -> list[Sharing]:
 
 def _compare(small: Sample, large: Sample) -> tuple[float, float] | None:
     """The shares seen and expected, if chance does not explain them."""
-    if small.pairs and large.pairs:
-        lone, codes, preference = small.pairs.lone, large.pairs.codes, HOT_SPOTS**2
-    else:
-        lone, codes, preference = small.ends.lone, large.ends.codes, HOT_SPOTS
-    lone = lone[: np.searchsorted(lone, large.limit)]
-    if len(lone) == 0 or len(codes) == 0:
+    own, other = (small.pairs, large.pairs) if small.pairs and large.pairs else (small.ends, large.ends)
+    lone = own.lone[: np.searchsorted(own.lone, large.limit)]
+    if len(lone) < FEWEST_LONE:  # the other is so much deeper that its sample covers few of them
+        lone = own.codes[: np.searchsorted(own.codes, large.limit)]
+    if len(lone) == 0 or len(other.codes) == 0:
         return None
-    shared = codes.take(np.searchsorted(codes, lone), mode="clip") == lone
+    shared = other.codes.take(np.searchsorted(other.codes, lone), mode="clip") == lone
     if (seen := float(shared.mean())) < LEAST_SHARE:
         return None
-    # How often a molecule is matched when it is moved aside. ChIP-exo's coverage changes within a few bases.
-    expected = max(
-        float((_within(codes, lone, reach) - shared).mean()) / (2 * reach) for reach in (EXO_REACH, REACH)
-    )
+    expected = _by_coverage(other.codes, lone)
+    preference = HOT_SPOTS if other is large.ends else _pair_preference(other.codes, lone[~shared])
     chance = 1 - (1 - expected) ** preference
-    is_excess = _exceeds(seen, chance + LEAST_SHARE * (1 - chance), len(lone))
+    is_excess = seen - chance > LEAST_SHARE * (1 - chance) and _exceeds(seen, chance, len(lone))
     # In a crowded genome hot spots could explain any share, except that nothing at all is missing.
     missing = min(1 - expected, large.novelty)
     is_subset = 1 - seen < CONTAINED * missing and _exceeds(seen, 1 - missing, len(lone))
     is_copy = small.checksum is not None and small.checksum == large.checksum
     return (seen, expected) if is_excess or is_subset or is_copy else None
+
+
+def _by_coverage(codes: np.ndarray, molecules: np.ndarray) -> float:
+    """A molecule's matches when it is moved aside. ChIP-exo's coverage changes within a few bases."""
+    in_place = _within(codes, molecules, 0)
+    rates = [(_within(codes, molecules, reach) - in_place).mean() / (2 * reach) for reach in (EXO_REACH, REACH)]
+    return float(max(*rates, 1 / (2 * REACH * len(molecules))))  # no match is no proof of no chance
+
+
+def _pair_preference(pairs: np.ndarray, unshared: np.ndarray) -> float:
+    """Distinct molecules that share one end measure the hot spots, which act on both ends of a pair."""
+    if len(unshared) == 0:
+        return HOT_SPOTS
+    lefts, own = np.sort(_places(pairs)), _places(unshared)
+    return max(HOT_SPOTS, PAIR_MARGIN * float(_within(lefts, own, 0).mean() / _by_coverage(lefts, own)) ** 2)
+
+
+def _places(codes: np.ndarray) -> np.ndarray:
+    """Without their shapes, which is as forward reads."""
+    return codes & ~((1 << SHAPE_BITS) - 1 << SHAPE_SHIFT)
 
 
 def _within(codes: np.ndarray, around: np.ndarray, reach: int) -> np.ndarray:
@@ -127,7 +145,7 @@ def _sample(fragments: Fragments) -> Sample:
 
 
 def _molecules(codes: np.ndarray) -> Molecules:
-    places = codes & ~((1 << SHAPE_BITS) - 1 << SHAPE_SHIFT)
+    places = _places(codes)
     order = np.argsort(places)
     # A block's edge counts as a neighbour, since nothing is known of what lies beyond it.
     sorted_places = places[order]
