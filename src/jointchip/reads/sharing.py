@@ -4,6 +4,7 @@ Independent libraries coincide in proportion to their coverage, so hardly at all
 A molecule that was sequenced in both is shared wherever it lies.
 """
 
+import logging
 import zlib
 from collections.abc import Mapping
 from itertools import combinations
@@ -16,6 +17,8 @@ from jointchip.data.fragments import Fragments
 from jointchip.reads import linear
 from jointchip.reads.duplicates import EXO_REACH, REACH
 
+log = logging.getLogger(__name__)
+
 SAMPLED = 40_000  # fragments of a library, about
 FEWEST_BLOCKS = 8
 # A molecule is one integer: the rank of its block of the genome, its shape, and its place in the block.
@@ -26,6 +29,7 @@ LONE_SHARE, FEWEST_LONE = 0.1, 300  # of the molecules: those furthest from othe
 HOT_SPOTS = 10  # times the local coverage: how far one end's sequence preference may raise coincidences
 PAIR_MARGIN = 2  # for error in the measured preference
 LEAST_SHARE = 0.05  # beyond chance; less is stray contamination
+TOLERATED = 1 / 6  # of a library's molecules, found again in others: two lanes with 17% duplicates
 CONTAINED = 0.1  # a subset lacks under this share of the molecules that another library would lack
 LEAST_SURPRISE = 20  # −log of the chance of so many coincidences; allows for 100,000 pairs of libraries
 
@@ -54,13 +58,27 @@ class Sample(NamedTuple):
 
 
 def shared_molecules(libraries: Mapping[str, Fragments]) -> list[Sharing]:
-    """The pairs of libraries that share far more molecules than chance explains. Each is loaded once."""
+    """The pairs of libraries that share far more molecules than chance explains. Each is loaded once.
+
+    Pairs that would count only a few molecules twice are left out, with a warning.
+    """
     samples = {name: _sample(libraries[name]) for name in libraries}
     found = []
     for first, second in combinations(samples, 2):
         if shares := _compare(*sorted((samples[first], samples[second]), key=lambda sample: sample.size)):
             found.append(Sharing(first, second, *shares))
-    return found
+    recounted = dict.fromkeys(samples, 0.0)
+    for pair in found:
+        for name in pair.first, pair.second:
+            recounted[name] += (pair.seen - pair.expected) / (1 - pair.expected) if pair.seen < 1 else 1
+    serious = [pair for pair in found if max(recounted[pair.first], recounted[pair.second]) >= TOLERATED]
+    for first, second, seen, expected in sorted(set(found) - set(serious)):
+        log.warning(
+            "'%s' and '%s' share %.0f%% of their molecules, where chance explains %.2g%%. "
+            "If they are runs of one library, give them one name.",
+            *(first, second, 100 * seen, 100 * expected),
+        )
+    return serious
 
 
 def _compare(small: Sample, large: Sample) -> tuple[float, float] | None:
@@ -88,7 +106,9 @@ def _compare(small: Sample, large: Sample) -> tuple[float, float] | None:
 def _by_coverage(codes: np.ndarray, molecules: np.ndarray) -> float:
     """A molecule's matches when it is moved aside. ChIP-exo's coverage changes within a few bases."""
     in_place = _within(codes, molecules, 0)
-    rates = [(_within(codes, molecules, reach) - in_place).mean() / (2 * reach) for reach in (EXO_REACH, REACH)]
+    rates = [
+        (_within(codes, molecules, reach) - in_place).mean() / (2 * reach) for reach in (EXO_REACH, REACH)
+    ]
     return float(max(*rates, 1 / (2 * REACH * len(molecules))))  # no match is no proof of no chance
 
 
@@ -96,12 +116,19 @@ def _pair_preference(pairs: np.ndarray, unshared: np.ndarray) -> float:
     """Distinct molecules that share one end measure the hot spots, which act on both ends of a pair."""
     if len(unshared) == 0:
         return HOT_SPOTS
-    lefts, own = np.sort(_places(pairs)), _places(unshared)
-    return max(HOT_SPOTS, PAIR_MARGIN * float(_within(lefts, own, 0).mean() / _by_coverage(lefts, own)) ** 2)
+    preference = PAIR_MARGIN
+    for end in (_places, _right_places):
+        ends, own = np.sort(end(pairs)), end(unshared)
+        preference *= _within(ends, own, 0).mean() / _by_coverage(ends, own)
+    return max(HOT_SPOTS, float(preference))
+
+
+def _right_places(pairs: np.ndarray) -> np.ndarray:
+    return _places(pairs) + (pairs >> SHAPE_SHIFT & (1 << SHAPE_BITS) - 1)
 
 
 def _places(codes: np.ndarray) -> np.ndarray:
-    """Without their shapes, which is as forward reads."""
+    """The codes without their shapes."""
     return codes & ~((1 << SHAPE_BITS) - 1 << SHAPE_SHIFT)
 
 
