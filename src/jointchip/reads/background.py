@@ -33,12 +33,14 @@ class Background:
         """The count of `count_in_regions` without any mark; NaN where the library has no coverage at all."""
         names, which = np.unique(np.array(list(chroms), dtype=str), return_inverse=True)
         chrom = match(names.tolist(), self.bins.chroms)[which]
-        known, chrom, reach = chrom >= 0, np.maximum(chrom, 0), round((self.span - 1) / 2)
-        starts, ends = np.array(starts, np.int64) - reach, np.array(ends, np.int64) + reach
-        count = self.bins.sums(self.rate, chrom, starts, ends)
-        if self.bias:
-            count *= self.bias.mean(self.bins.chroms, chrom, starts, ends)
-        return np.where(known & (count > 0), count, np.nan)
+        reach = round((self.span - 1) / 2)
+        count = self.centres(chrom, np.array(starts, np.int64) - reach, np.array(ends, np.int64) + reach)
+        return np.where(count > 0, count, np.nan)
+
+    def centres(self, chrom: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The fragments centred in each stretch; 0 without coverage. `chrom` indexes the library's, or is -1."""
+        count = self.bins.sums(self.rate, np.maximum(chrom, 0), starts, ends) * (chrom >= 0)
+        return count * self.bias.mean(self.bins.chroms, chrom, starts, ends) if self.bias else count
 
 
 class _Binned(NamedTuple):

@@ -11,16 +11,19 @@ from scipy.special import betainc
 
 # Log standard deviations.
 _OWN_SPREAD = 0.2  # between two controls of the same cells
-_SHARED_SPREAD = 0.3  # chromatin, GC and mappability
-_COPY_SPREAD = 0.2  # copy number, where a unit's neighbours are not known
+_WINDOW_SPREAD = 0.3  # chromatin, GC and mappability, which another control shares
+_GENE_SPREAD = 0.25  # the same among genes, which hold fewer repeats
 # The share of units at twice their level or more, and the power by which it falls with the factor.
-_OPEN, _OPEN_POWER = 0.06, 3.3  # open chromatin
-_AMPLIFIED, _AMPLIFIED_POWER = 0.05, 1.8  # a cancer genome's amplicons, where neighbours are not known
+_OPEN, _OPEN_GENES, _OPEN_POWER = 0.12, 0.06, 4.5  # open chromatin, in windows and in genes
+_AMPLIFIED, _AMPLIFIED_POWER = 0.045, 1.2  # a cancer genome's amplicons, where neighbours are not known
 _OPEN_BASES = 3000  # a wider unit dilutes open chromatin
-_UNSHARED = 0.3  # of these tails remains however deep the library's own control is
-# Places of any height.
-PILES_PER_BASE = 1e-7  # collapsed repeats
-PILES_PER_GENE = 1e-3  # those, and an organelle's genes
+_UNSHARED = 0.3  # of the tails and piles remains however deep the library's own control is
+# The share of units that may hold any count.
+_PILES, _PILE_BASES = (
+    5e-5,
+    250,
+)  # collapsed repeats, in windows of this width; wider ones drown the lower piles
+_PILES_PER_GENE = 1e-3  # those, and an organelle's genes
 
 _FACTORS = 2 ** np.arange(1, 8, 0.5)
 
@@ -50,7 +53,7 @@ class Control(NamedTuple):
         # A hot spot is believed however unlikely it was beforehand.
         factor = np.maximum((counts + prior) / (due + prior), (counts - np.sqrt(counts)) / (due + 1))
         hidden = max(np.exp(-depth), _UNSHARED)
-        return factor, Control(self.shared * prior / (prior + depth), self.tail * hidden, self.piles)
+        return factor, Control(self.shared * prior / (prior + depth), self.tail * hidden, self.piles * hidden)
 
 
 def _falling(share: float, power: float) -> np.ndarray:
@@ -58,9 +61,16 @@ def _falling(share: float, power: float) -> np.ndarray:
     return share * weights / weights.sum()
 
 
-def usual_control(bases: float, piles: float, in_order: bool = True) -> Control:
-    """For units of this width. If they are `in_order`, their level already follows copy number."""
-    tail = _falling(_OPEN * min(_OPEN_BASES / bases, 1) ** 2, _OPEN_POWER)
-    if in_order:
-        return Control(_SHARED_SPREAD**2, tail, piles)
-    return Control(_SHARED_SPREAD**2 + _COPY_SPREAD**2, tail + _falling(_AMPLIFIED, _AMPLIFIED_POWER), piles)
+def _open_chromatin(share: float, bases: float) -> np.ndarray:
+    return _falling(share * min(_OPEN_BASES / max(bases, 1), 1) ** 2, _OPEN_POWER)
+
+
+def in_windows(bases: float) -> Control:
+    """For bins or peaks of this width, whose level already follows copy number."""
+    return Control(_WINDOW_SPREAD**2, _open_chromatin(_OPEN, bases), _PILES * np.sqrt(bases / _PILE_BASES))
+
+
+def in_genes(bases: float, in_order: bool) -> Control:
+    """For genes of this usual length. Only if they are `in_order` does their level follow an amplicon."""
+    amplified = _falling(0 if in_order else _AMPLIFIED, _AMPLIFIED_POWER)
+    return Control(_GENE_SPREAD**2, _open_chromatin(_OPEN_GENES, bases) + amplified, _PILES_PER_GENE)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from jointchip.data.verdict import Verdict
 from jointchip.measure.measurements import Measurements
-from jointchip.states.verdicts.control import PILES_PER_GENE, usual_control
+from jointchip.states.verdicts.control import Control, in_genes, in_windows
 from jointchip.states.verdicts.structure import (
     NO_READS,
     Structure,
@@ -15,10 +15,12 @@ from jointchip.states.verdicts.structure import (
     structure,
     verdict_of,
 )
-from jointchip.states.verdicts.windows import structure_by_width
+from jointchip.states.verdicts.windows import Binned, structure_by_width
 
 _USUAL_BASES = 2000  # of a unit whose length is unknown
 _SILENT_BASES = 50_000  # bins without reads for so long are a gap in the assembly
+_DEEPEST_CONTROL = 0.03  # reads a base: 90 million on a mammal's genome
+_EVEN_PEAKS = "Its counts are high but even, and a table of peaks has no background to compare them with."
 
 
 def _exposure(counts: np.ndarray, covariates: dict[str, np.ndarray]) -> np.ndarray:
@@ -41,16 +43,20 @@ def _bin_width(units: pd.DataFrame) -> int:
 
 def _of_bins(counts: np.ndarray, own: np.ndarray | None, width: int) -> list[Structure]:
     near = np.convolve(counts, np.ones(1 + min(_SILENT_BASES // width, len(counts) - 1)), "same") > 0
-    return list(structure_by_width(counts[near], None if own is None else own[near], width).values())
+    even = np.ones(np.count_nonzero(near))
+    control = None if own is None else Binned(own[near], even)
+    return list(structure_by_width(Binned(counts[near], even), control, width).values())
 
 
 def _of_units(
-    counts: np.ndarray, own: np.ndarray | None, covariates: dict[str, np.ndarray], in_order: bool
+    counts: np.ndarray,
+    own: np.ndarray | None,
+    covariates: dict[str, np.ndarray],
+    by_chrom: bool,
+    control: Control,
 ) -> Structure:
-    level = local_level if in_order else even_level
+    level = local_level if by_chrom else even_level
     due = level(counts, _exposure(counts, covariates))
-    bases = float(np.median(covariates.get("length", _USUAL_BASES)))
-    control = usual_control(max(bases, 1), PILES_PER_GENE, in_order)
     if own is not None:
         factor, control = control.given(own, level(own, _exposure(own, covariates)))
         due = due * factor
@@ -62,8 +68,9 @@ def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
     if not data.values[:, library].any():
         return NO_READS
     places = data.units.reset_index(drop=True).reindex(columns=["chrom", "start", "end"])
-    in_order = bool(places["start"].notna().mean() > 0.5)
-    rows = (places.sort_values(["chrom", "start"]) if in_order else places).index.to_numpy()
+    by_chrom, in_order = (bool(places[column].notna().mean() > 0.5) for column in ("chrom", "start"))
+    # Without starts, a chromosome's rows may still be in order, and else they give its overall level.
+    rows = places.sort_values(["chrom", "start"], kind="stable").index.to_numpy()
     counts = data.values[rows, library].astype(float)
     control = data.controls[:, data.controls_of[library]].sum(axis=1, dtype=float)[rows]
     own = control if control.any() else None
@@ -71,6 +78,13 @@ def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
         found = _of_bins(counts, own, width)
     else:
         covariates = {name: values[rows] for name, values in data.covariates.items()}
-        found = [_of_units(counts, own, covariates, in_order)]
+        bases = float(np.median(covariates.get("length", _USUAL_BASES)))
+        usual = in_windows(bases) if data.are_peaks else in_genes(bases, in_order)
+        found = [_of_units(counts, own, covariates, by_chrom, usual)]
     figures = {"enriched_share": max(one.share for one in found)}
-    return verdict_of(max(one.ratio for one in found), rival_of(own), figures)
+    verdict = verdict_of(max(one.ratio for one in found), rival_of(own is not None), figures)
+    if verdict.has_failed and data.are_peaks:
+        widths = (places["end"] - places["start"]).fillna(_USUAL_BASES).to_numpy(float)[rows]
+        if np.median(counts / widths) > _DEEPEST_CONTROL:
+            return verdict._replace(status="weak", note=_EVEN_PEAKS)
+    return verdict

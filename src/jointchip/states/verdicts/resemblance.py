@@ -1,7 +1,8 @@
 """Replicates that resemble another line more than their own, as they do when labels were swapped.
 
-Depth, pull-down and batch move every unit a little. Cell lines differ in which units are marked at all.
-So only the units on which two libraries differ outright are asked which of the two a third one sides with.
+Depth, pull-down and batch move every unit a little, whereas lines differ outright in some. So we take the units
+on which two replicates differ outright, and ask which of the two each other library sides with. One poor library
+finds no ally; a swap splits the libraries into two camps that cut across the labels.
 """
 
 import numpy as np
@@ -10,11 +11,13 @@ import pandas as pd
 from jointchip.measure.measurements import Measurements
 
 _MOST_UNITS = 30_000
-_FOLD, _SDS = np.log(3), 3.5  # an outright difference is this large, and this far outside the pair's scatter
-_FEWEST, _LEAST_SHARE = 10, 0.003  # of such units; normal scatter gives a sixth of this share
-_SIDING = 0.8  # share of them on which a library must side with the other line
+_OUTRIGHT = np.log(5)
+_FEWEST, _LEAST_SHARE = (
+    20,
+    0.01,
+)  # of units that differ so; the closest real lines with clear differences have 1.4%
+_ALLY = 0.75  # share of them on which a library must take one side
 _CONTROL_SDS = 5
-_MAD_TO_SD = 1.4826
 
 
 def _profiles(values: np.ndarray, is_array: np.ndarray) -> np.ndarray:
@@ -31,15 +34,14 @@ def _alike(profiles: np.ndarray) -> np.ndarray:
     return np.interp(ranks, grid, common).astype(np.float32)
 
 
-def _sides_with(library: np.ndarray, other: np.ndarray, own: np.ndarray) -> bool:
-    known = ~np.isnan(library + other + own)
-    if known.sum() < _FEWEST:
-        return False
-    apart, place = (other - own)[known], (library - (other + own) / 2)[known]
-    outright = np.abs(apart) > max(_FOLD, _SDS * _MAD_TO_SD * np.median(np.abs(apart)))
-    if outright.sum() < max(_FEWEST, _LEAST_SHARE * len(apart)):
-        return False
-    return bool(np.mean(place[outright] * apart[outright] > 0) > _SIDING)
+def _sides(profiles: np.ndarray, first: int, second: int) -> np.ndarray | None:
+    """How often each library is nearer the first than the second where these differ outright; None if they rarely do."""
+    apart = profiles[first] - profiles[second]
+    units = np.flatnonzero(np.abs(apart) > _OUTRIGHT)
+    if len(units) < max(_FEWEST, _LEAST_SHARE * np.count_nonzero(~np.isnan(apart))):
+        return None
+    lean = (profiles[:, units] - profiles[second, units]) / apart[units] - 0.5
+    return 0.5 + ((lean > 0).sum(axis=1) - (lean < 0).sum(axis=1)) / (2 * len(units))
 
 
 def _controls_clear(data: Measurements, difference: np.ndarray, own: int, other: int) -> bool:
@@ -51,6 +53,21 @@ def _controls_clear(data: Measurements, difference: np.ndarray, own: int, other:
     logs = np.log(data.controls @ serving.T.astype(float) + 2)
     pair = pd.DataFrame({"libraries": difference, "controls": logs[:, 0] - logs[:, 1]}).dropna()
     return bool(pair.corr("spearman").to_numpy()[0, 1] * np.sqrt(len(pair)) > _CONTROL_SDS)
+
+
+def _strays(data: Measurements, profiles: np.ndarray, camps: list[np.ndarray]) -> dict[int, int]:
+    """The libraries whose replicates are all in the other camp, with the line of their firmest ally."""
+    found = {}
+    for camp, rivals in (camps, camps[::-1]):
+        for library in camp:
+            line = data.line_of[library]
+            replicates, allies = rivals[data.line_of[rivals] == line], camp[camp != library]
+            if not len(allies) or not 0 < len(replicates) == np.count_nonzero(data.line_of == line) - 1:
+                continue
+            other = data.line_of[allies[0]]
+            if not _controls_clear(data, profiles[library] - profiles[replicates[0]], line, other):
+                found[library] = other
+    return found
 
 
 def resemblances(measurements: Measurements) -> dict[str, str]:
@@ -67,22 +84,27 @@ def resemblances(measurements: Measurements) -> dict[str, str]:
     profiles = _alike(_profiles(np.where(data.measured, data.values, np.nan), data.is_array))
     filled = np.nan_to_num(profiles)
     scaled = filled / (np.linalg.norm(filled, axis=1, keepdims=True) + 1e-9)
-    likeness = scaled @ scaled.T
     # An array and a sequenced library differ for other reasons.
-    comparable = (data.is_array[:, None] == data.is_array) & ~np.eye(len(profiles), dtype=bool)
-    found = {}
+    comparable = data.is_array[:, None] == data.is_array
+    likeness = np.where(comparable & ~np.eye(len(scaled), dtype=bool), scaled @ scaled.T, -np.inf)
+    found: dict[int, int] = {}
     for library, line in enumerate(data.line_of):
-        own, others = (
-            np.flatnonzero(comparable[library] & side)
-            for side in (data.line_of == line, data.line_of != line)
-        )
-        if not (len(own) and len(others)):
-            continue
-        replicate, other = (side[likeness[library, side].argmax()] for side in (own, others))
+        own = np.where(data.line_of == line, likeness[library], -np.inf)
+        replicate, nearest = int(own.argmax()), data.line_of[likeness[library].argmax()]
         if (
-            likeness[library, other] > likeness[library, replicate]
-            and _sides_with(profiles[library], profiles[other], profiles[replicate])
-            and not _controls_clear(data, profiles[library] - profiles[replicate], line, data.line_of[other])
+            nearest == line
+            or np.isinf(own[replicate])
+            or (sides := _sides(profiles, library, replicate)) is None
         ):
-            found[data.samples[library]] = data.lines[data.line_of[other]]
-    return found
+            continue
+        camps = [
+            np.argsort(-side)[: np.count_nonzero(side > _ALLY)]
+            for side in (sides * comparable[library], (1 - sides) * comparable[library])
+        ]
+        # A library without an ally may just be poor, unless its line's control bears out its label.
+        if all(
+            len(camp) > 1 or _controls_clear(data, profiles[one] - profiles[two], line, nearest)
+            for camp, one, two in zip(camps, (library, replicate), (replicate, library), strict=True)
+        ):
+            found = _strays(data, profiles, camps) | found
+    return {data.samples[library]: data.lines[found[library]] for library in sorted(found)}

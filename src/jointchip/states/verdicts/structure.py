@@ -45,8 +45,7 @@ def local_level(counts: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     ratio = (pooled(counts, units) + 0.3) / pooled(exposure, units)
     near = np.lib.stride_tricks.sliding_window_view(np.pad(ratio, _BLOCKS // 2, "symmetric"), _BLOCKS)
     level = np.sort(near)[:, _BLOCKS // 2]
-    # Far less than usual is more often unmappable sequence nearby than a low background.
-    return exposure * np.repeat(np.maximum(level, np.median(level) / 2), units)[: len(counts)]
+    return exposure * np.repeat(level, units)[: len(counts)]
 
 
 def _floor(counts: np.ndarray, due: np.ndarray, size: float) -> float:
@@ -91,9 +90,14 @@ def highest_ratio(places: np.ndarray, by_chance: np.ndarray) -> float:
     return float((gammaincinv(places + 1e-9, _DOUBT) / (by_chance + _STRAY)).max())
 
 
-def structure(counts: np.ndarray, due: np.ndarray, control: Control) -> Structure:
-    """`due` is the background up to a common factor, and `control` says how a control would scatter about it."""
-    due = due * _floor(counts, due, control.size)
+def structure(
+    counts: np.ndarray, due: np.ndarray, control: Control, lift: np.ndarray | float = 1
+) -> Structure:
+    """`due` is the background up to a common factor, and `control` says how a control would scatter about it.
+
+    `lift` raises the background where there is reason for caution, without moving that common factor.
+    """
+    due = due * _floor(counts, due, control.size) * lift
     passed = _levels_passed(counts, due, control)
     by_chance = len(counts) * (LEVELS * (1 - LEVELS) + control.piles)
     enriched = passed > np.count_nonzero(LEVELS > _CLEAR)
@@ -110,8 +114,8 @@ def verdict_of(ratio: float, rival: str, figures: dict[str, float], is_broad: bo
     return Verdict("ok", "", figures, is_broad)
 
 
-def rival_of(control: np.ndarray | None) -> str:
-    return "an input library would" if control is None else "its control"
+def rival_of(has_control: bool) -> str:
+    return "its control" if has_control else "an input library would"
 
 
 NO_READS = Verdict("failed", "It has no reads.", {"structure": 0.0})
