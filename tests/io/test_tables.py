@@ -74,7 +74,9 @@ def test_one_column_never_serves_two_samples(tmp_path):
 
 
 def annotated(ids, names):
-    return pd.DataFrame({"gene_id": ids, "gene_name": names, "length": 9, "gc": 0.5, "chrom": "1"})
+    return pd.DataFrame(
+        {"gene_id": ids, "gene_name": names, "length": 9, "gc": 0.5, "chrom": "1", "start": 0, "end": 9}
+    )
 
 
 def test_a_table_joins_counted_genes_by_exact_id_then_loosely_then_by_symbol():
@@ -91,7 +93,10 @@ def test_a_table_joins_counted_genes_by_exact_id_then_loosely_then_by_symbol():
 
 def test_a_chromosome_that_one_file_lacks_gives_no_zeros():
     values = {"a": np.array([5, 7]), "b": np.array([0, counts.ABSENT])}
-    assert counts.from_libraries(annotated(["g", "h"], ["g", "h"]), values)["gene_id"].tolist() == ["g"]
+    table = counts.from_libraries(annotated(["g", "h"], ["g", "h"]), values)
+    assert table["a"].tolist() == [5, 7] and counts.counted_in_all(table, ["a", "b"])["gene_id"].tolist() == [
+        "g"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,5 @@ def holds_regions(
         )
     from jointchip.data.places import genes_at
 
-    return bool(
-        (genes_at(read_counts(table, [], []), read_genes(annotation), settings.genes.upstream) >= 0).mean()
-        >= 0.5
-    )
+    rows = genes_at(read_counts(table, [], []), read_genes(annotation), settings.genes.upstream)
+    return bool((rows >= 0).mean() < 0.5)

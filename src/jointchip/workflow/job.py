@@ -3,6 +3,7 @@
 A rule's inputs and parameters bear the names of the step's arguments, and its outputs those of the result's fields.
 """
 
+import gc
 import glob
 import inspect
 import logging
@@ -143,3 +144,4 @@ def run(step: Callable[..., Any], snakemake: Any, **writers: Writer) -> None:
     finally:
         for path in partial.values():
             _remove(path)
+        gc.freeze()  # else Python searches all that it has imported for garbage as it exits, a fifth of a small job
