@@ -55,7 +55,7 @@ def sites():
     random = np.random.default_rng(3)
     land = binding.landscape(random, 2_000_000, 100, 0)
     places = land.site_table().rename(columns={"position": "summit"})[["chrom", "summit"]]
-    union = Union(places.sort_values(["chrom", "summit"]), np.full((100, 3), 0.99), np.full(100, 0.01))
+    union = Union(places, np.full((100, 3), 0.99), np.full(100, 0.01), np.tile(land.sites[:, None], 3))
     lines = [LineData(land.chromosomes, {k: binding.library(land, random, 30)}, {}, {k: []}) for k in "abc"]
     return measure_sites(union, ((f"line{k}", data) for k, data in enumerate(lines)))
 

@@ -10,11 +10,13 @@ from scipy.special import gammaln
 from simulators.gene_study import fit_genes, study
 
 from jointchip.measure.measurements import SiteDetails
-from jointchip.states import sites
 from jointchip.states.counts.bias import Design
 from jointchip.states.counts.likelihood import Expectations, Lookup, Model, Pooled, effect_grid, with_groups
 from jointchip.states.counts.parameters import Parameters
 from jointchip.states.patterns.prior import PatternPrior, Posterior
+from jointchip.states.sites.likelihood import AMOUNTS, LOG_AMOUNTS, likelihoods
+from jointchip.states.sites.model import LOG_STRENGTHS
+from jointchip.states.sites.model import Model as SiteModel
 
 U, E = np.linspace(-7, 7, 141), np.linspace(-5, 5, 401)
 PRIOR = PatternPrior(np.ones(3), np.array([0.3, 0.7]), np.array([[0.5, 0.5], [0.9, 0.2]]), 1)
@@ -124,38 +126,55 @@ def test_the_published_mixture_and_joint_table():
 
 
 def test_the_emissions_across_lines():
-    """Line 0 has a library and an array, and line 1 a library that misses the first site."""
-    random, count, tau = np.random.default_rng(3), 5, 0.37
+    """Line 0 has a library and an array, and line 1 a library that misses the first site and borrows a control."""
+    random, count, tau, nu = np.random.default_rng(3), 6, 0.37, 4
     rings, widths = random.poisson(3, (count, 3, 4)), random.dirichlet(np.full(4, 9), (count, 3))
-    shape, variance = random.uniform(0.3, 2, (3, 4)), random.uniform(0.1, 0.3, (count, 3))
-    values, background = 1.0 * rings.sum(axis=2), random.uniform(2, 9, (count, 3))
+    shape, variance = random.uniform(0.3, 2, (3, 4)), random.uniform(0.1, 2, (count, 3))
+    values, background = 1.0 * rings.sum(axis=2), random.uniform(1, 9, (count, 3))
     values[:, 1], background[:, 1] = random.normal(0.7, 0.5, count), 0
-    measured = np.arange(3 * count).reshape(count, 3) != 2
+    measured, own = np.arange(3 * count).reshape(count, 3) != 2, random.beta(0.4, 0.8, (count, 2))
+    exposure, borrowed = random.uniform(0.5, 2, (count, 3)), random.uniform(1, [1, 1, 3], (count, 3))
     details = SiteDetails(
-        np.ones((count, 2)), np.zeros(count), rings, widths, variance, shape, np.arange(3) == 1
+        own, np.zeros(count), rings, widths, variance, exposure, borrowed, shape, np.arange(3) == 1
     )
     data = replace(study(values, line_of=[0, 0, 1]), background=background, measured=measured, sites=details)
-    gains, strengths = np.array([6, 0.8, 3]), random.dirichlet(np.ones(len(sites.STRENGTH)))
+    typical, gains, errors = np.array([6, 0.8, 3]), np.array([0.2, -0.5]), np.array([0.1, 0.4])
+    strengths = random.dirichlet(np.ones(len(LOG_STRENGTHS)), 2)
 
-    def source(site, index, z, s):
-        value, b, signal = values[site, index], background[site, index], z * gains[index] * s
+    def source(site, index, amount):
+        value, b, noise = values[site, index], background[site, index], variance[site, index]
         if not measured[site, index]:
             return 1
         if index == 1:
-            mean = z * gains[index] * np.sqrt(s)
-            return stats.norm.pdf(value, mean, np.sqrt(variance[site, index] + (tau * mean) ** 2))
-        mean, even = b + signal, widths[site, index]
-        spread = mean + (0.3 * b) ** 2 + (tau * signal) ** 2
+            mean = typical[index] * np.sqrt(amount)
+            return stats.norm.pdf(value, mean, np.sqrt(noise + (0.35 * mean) ** 2))
+        signal, even = typical[index] * exposure[site, index] * amount, widths[site, index]
+        mean = b + signal
+        spread = mean + noise + (0.2 * signal) ** 2
         peaked = even * shape[index] / (even @ shape[index])
         placed = stats.multinomial.pmf(rings[site, index], value, (b * even + signal * peaked) / mean)
         return stats.nbinom.pmf(value, mean**2 / (spread - mean), mean / spread) * placed
 
+    def line(site, k, members):
+        """The likelihood if unbound, and if bound at each strength."""
+        by_source = np.array([[source(site, index, amount) for amount in AMOUNTS] for index in members])
+        by_amount = (by_source + 1e-7 * by_source[:, :1]).prod(axis=0)
+        off, bound = by_amount[0], np.average(by_amount, weights=stats.norm.pdf(LOG_AMOUNTS))
+        raised = borrowed[site, members].max()
+        posterior = own[site, k] * (1 - (1 - raised**-2) * off / (off + 0.01 * bound))
+        odds = posterior / (1 - posterior)
+        rejected = 1 / (1 + 100 * max(odds, 0.05) / (0.01 * bound / off))
+        off = min(off + rejected * bound / (1 + posterior * odds / 0.01), bound / odds)
+        edges = np.r_[-np.inf, LOG_AMOUNTS[1:] - 0.15, np.inf]
+        scatter = stats.t(nu, gains[k] + LOG_STRENGTHS[:, None], np.hypot(tau, errors[k]))
+        return np.full(len(LOG_STRENGTHS), off), np.diff(scatter.cdf(edges)) @ by_amount
+
     joint, patterns = np.zeros((count, 4)), np.array(list(product((0, 1), repeat=2)))
-    for site, (s, weight) in product(range(count), zip(sites.STRENGTH, strengths, strict=True)):
-        off, on = np.array([[source(site, index, z, s) for index in range(3)] for z in (0, 1)])
+    for site in range(count):
+        first, second = line(site, 0, [0, 1]), line(site, 1, [2])
         for column, z in enumerate(patterns):
-            prior = z.all() + PRIOR.weights @ np.where(z, PRIOR.pi, 1 - PRIOR.pi).prod(axis=1)
-            joint[site, column] += weight * prior * np.where(z[[0, 0, 1]], on + 1e-7 * off, off).prod()
-    evidence, _ = sites.Model(gains, tau, strengths, PRIOR).evidence(data)
+            mixed = PRIOR.weights @ np.where(z, PRIOR.pi, 1 - PRIOR.pi).prod(axis=1)
+            joint[site, column] = [z.all(), mixed] @ strengths @ (first[z[0]] * second[z[1]])
+    evidence, _ = SiteModel(gains, errors, tau, nu, strengths, PRIOR).evidence(likelihoods(data, typical))
     expected = joint @ patterns / joint.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(Posterior(evidence, PRIOR).marked().T, expected, rtol=1e-5)

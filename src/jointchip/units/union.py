@@ -16,6 +16,7 @@ class Union:
     sites: pd.DataFrame  # `chrom`, `start`, `end`, `summit`, in genome order
     posterior: np.ndarray  # sites × lines, from each line alone; 0 where it has no candidate
     qvalue: np.ndarray  # each site's lowest in any line
+    summits: np.ndarray  # sites × lines: the line's own where it more likely than not has the site
 
 
 def _site_starts(place: np.ndarray, line: np.ndarray) -> np.ndarray:
@@ -57,4 +58,7 @@ def union_of(lines: Sequence[pd.DataFrame]) -> Union:
     posterior = np.zeros((len(first), len(lines)))
     np.maximum.at(posterior, (site, line), found["posterior"].to_numpy(float))
     sites = found.iloc[best][["chrom", "start", "end", "summit"]].reset_index(drop=True)
-    return Union(sites, posterior, np.minimum.reduceat(found["qvalue"].to_numpy(float), first))
+    summits = np.repeat(sites[["summit"]].to_numpy(np.int64), len(lines), axis=1)
+    likely = found["posterior"].to_numpy(float) > 0.5
+    summits[site[likely], line[likely]] = found["summit"].to_numpy(np.int64)[likely]
+    return Union(sites, posterior, np.minimum.reduceat(found["qvalue"].to_numpy(float), first), summits)
