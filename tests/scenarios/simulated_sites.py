@@ -117,7 +117,7 @@ def linear_amplification(rng, folder):
 
 
 def identical_lines_with_pcr_copies_kept(rng, folder):
-    genome, targets = factor(rng)
+    genome, targets = factor(rng, megabases=20, sites=1500)
     study, line = Study(folder, genome), bound_line(rng, genome, targets)
     for name in ("alpha", "beta", "gamma"):
         (reads,) = sequence_after_pcr(rng, pull_down(rng, line, BACKGROUND, STRONG / 2), reads_per_molecule=4)
