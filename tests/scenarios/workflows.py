@@ -27,7 +27,7 @@ BROAD_TARGETS = ("Pol II S2P", "macroH2A1", "CENP-A")
 
 def _summary(folder):
     """Runs the workflow, and returns what it prints after its last job."""
-    return snakemake(folder, "report", cores=1).rpartition("(100%) done")[2].strip()
+    return snakemake(folder, "report", "results/libraries.tsv", cores=1).rpartition("(100%) done")[2].strip()
 
 
 def _gene_calls(study, antibody):
