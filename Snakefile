@@ -21,12 +21,7 @@ rule all:
     default_target: True
     input:
         COUNT_FILES,
-        GENE_FILES,
-        SITE_FILES,
-        REGION_FILES,
-        rules.library_table.output.table,
-        MOTIF_FILES,
-        GO_FILES,
+        rules.report.input.after,
         COVERAGE_FILES,
         PLOT_FILES,
         rules.report.output.page,

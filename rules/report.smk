@@ -35,6 +35,7 @@ rule report:
         parts=[
             of_antibody(rules.report_part.output.stored, antibody) for antibody in STUDY.antibodies.values()
         ],
+        after=[rules.library_table.output.table, GENE_FILES, SITE_FILES, REGION_FILES, MOTIF_FILES, GO_FILES],
     output:
         page=f"{OUT}/report.html",
         summary=f"{WORK}/summary.txt",
