@@ -84,16 +84,21 @@ class GcBias:
         self, chroms: Sequence[str], chrom: np.ndarray | int, starts: np.ndarray, ends: np.ndarray
     ) -> np.ndarray:
         """For the fragments centred in each stretch, of any length. `chrom` indexes `chroms`."""
-        first, bins = (column[chrom] << BIN_BITS for column in first_bins(self.gc, chroms))
-        starts, ends = (first + np.clip(place, 0, bins) for place in (starts, ends))
+        first, bins = first_bins(self.gc, chroms)
+        return self.mean_within(first[chrom], bins[chrom], starts, ends)
+
+    def mean_within(
+        self, first: np.ndarray, bins: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        """The same, given the `first_bins` of each stretch's chromosome."""
+        starts, ends = ((first << BIN_BITS) + np.clip(place, 0, bins << BIN_BITS) for place in (starts, ends))
         return _means(self.gc.strong, self.weights, self.curve, starts, ends)
 
 
-def smooth_curve(values: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """A value for each percent, which follows `values` as far as their precision warrants."""
+def roughness() -> np.ndarray:
+    """The prior precision of a curve, which keeps it smooth where data are few."""
     slope, bend = (np.diff(np.eye(PERCENTS), order, axis=0) for order in (1, 2))
-    penalty = slope.T @ slope / _SLOPE**2 + bend.T @ bend / _BEND**2
-    return np.linalg.solve(penalty + np.diag(precision + 1e-6), precision * values)
+    return slope.T @ slope / _SLOPE**2 + bend.T @ bend / _BEND**2 + 1e-6 * np.eye(PERCENTS)
 
 
 def _blocks(fragments: Fragments, gc: GcContent, length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -124,12 +129,13 @@ def _fit(counts: np.ndarray, percent: np.ndarray, quiet: np.ndarray, log: np.nda
         np.bincount(cells, weights, len(counts) * PERCENTS).reshape(-1, PERCENTS)
         for weights in (counts[quiet], None)
     )
-    reads = seen.sum(axis=1, keepdims=True)
+    reads, penalty = seen.sum(axis=1, keepdims=True), roughness()
     seen = seen * np.minimum(_DEEPEST * max(np.median(reads), 1) / np.maximum(reads, 1), 1)
     for _ in range(_ROUNDS):
         due = bins * np.exp(log)
         due = (seen.sum(axis=1) / (due.sum(axis=1) + 1e-9)) @ due
-        log = smooth_curve(log + np.minimum(seen.sum(axis=0) / (due + 1e-9) - 1, 2), due)
+        step = np.minimum(seen.sum(axis=0) - due, 2 * due)  # Newton's method overshoots a steep rise
+        log = np.linalg.solve(penalty + np.diag(due), due * log + step)
     return log
 
 

@@ -11,6 +11,7 @@ from jointchip.data.gc import GcContent
 from jointchip.data.probes import Probes, chrom_indices, merged_probes, minus_controls
 from jointchip.errors import InputError
 from jointchip.sites.data import LineData
+from jointchip.sites.probe_gc import without_gc_bias
 
 _OVERHANG = 1000  # releases of one assembly can differ this much in a chromosome's length
 
@@ -50,7 +51,8 @@ def line_data(
         if not references:
             for name, index in zip(list(lengths), chromosomes.match(lengths, list(ends)), strict=True):
                 lengths[name] = max(lengths[name], ends[array.chroms[index]] if index >= 0 else 0)
-        arrays[sample] = _inside(array, lengths)
+        array = _inside(array, lengths)
+        arrays[sample] = without_gc_bias(array, gc) if gc else array
     return LineData(
         chromosomes=lengths,
         reads={sample: source for sample, source in reads.items() if sample in controls_of},
