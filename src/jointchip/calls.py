@@ -13,3 +13,12 @@ def qvalues(error: np.ndarray) -> np.ndarray:
     ranked = np.sort(error)
     running = np.cumsum(ranked) / np.arange(1, len(ranked) + 1)
     return np.where(error > 0.5, error, running[np.searchsorted(ranked, error, side="right") - 1])
+
+
+def log_qvalues(log_error: np.ndarray) -> np.ndarray:
+    """The same in natural logarithms, which keep apart items whose chance of error is too small for a float."""
+    ranked = np.sort(log_error)
+    with np.errstate(invalid="ignore"):
+        running = np.logaddexp.accumulate(ranked) - np.log(np.arange(1, len(ranked) + 1))
+    own = running[np.searchsorted(ranked, log_error, side="right") - 1]
+    return np.where(log_error > np.log(0.5), log_error, own)

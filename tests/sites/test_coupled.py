@@ -12,11 +12,12 @@ from simulators import binding
 from jointchip.data.fragments import Fragments
 from jointchip.data.probes import Probes
 from jointchip.io.probes import read_probes
+from jointchip.sites import published
 from jointchip.sites.coupled import fit
 from jointchip.sites.coupled.evidence import AMOUNTS
 from jointchip.sites.coupled.genome import Genome
 from jointchip.sites.coupled.library import Library
-from jointchip.sites.data import SITE_COLUMNS
+from jointchip.sites.data import SITE_COLUMNS, LineData
 from jointchip.sites.sources import line_data
 
 
@@ -31,7 +32,7 @@ def fitted(*sources, control=None, threads=1):
 
 
 def ranked(sites):
-    return sites.sort_values(["qvalue", "strength"], ascending=[True, False])
+    return sites.sort_values("score", ascending=False)
 
 
 def delivered(sites):
@@ -253,6 +254,13 @@ def test_next_to_no_data_gives_an_empty_table(study, alone, count):
         assert result.track == {}
 
 
+def test_a_line_without_sources_has_an_empty_fit(alone):
+    data = LineData({"chr1": 1000})
+    for result in fit(data), published.fit(data, 25, 0.5, 1):
+        assert result.sites.empty and result.fits.empty and result.track == {}
+        assert result.sites.dtypes.equals(alone.sites.dtypes)
+
+
 def bam(path):
     return read_fragments(path, min_mapq=10, duplicates="auto")
 
@@ -277,7 +285,9 @@ def test_ctcf_summits_lie_at_motifs_more_often_than_those_of_macs3(real_data):
     folder = real_data / "ctcf_hg19_chr22"
     chip, control = (bam(folder / f"CTCF_SE_{name}_chr22_50k.bam") for name in ("ChIP", "CTRL"))
     bed = pd.read_csv(folder / "CTCF_motif_sites.bed", sep="\t", header=None)
-    assert motif_hits(fitted(chip, control=control).sites, {"chr22": (bed[1] + bed[2]) // 2}, 500, 50) > 298
+    sites = fitted(chip, control=control).sites
+    assert sites["score"].is_unique
+    assert motif_hits(sites, {"chr22": (bed[1] + bed[2]) // 2}, 500, 50) > 298
 
 
 def test_reb1_exo_summits_lie_at_motifs_as_often_as_those_of_macs3(real_data):

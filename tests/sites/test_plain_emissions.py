@@ -6,9 +6,11 @@ import numpy as np
 from scipy import stats
 from simulators import binding
 
+from jointchip.sites.coupled.detection import Detection
 from jointchip.sites.coupled.evidence import AMOUNTS
 from jointchip.sites.coupled.genome import Genome
 from jointchip.sites.coupled.tiling import Tiling
+from jointchip.sites.coupled.unevenness import FACTORS, Factors, factor_prior
 from jointchip.sites.published.array_hmm import UniformNormal
 from jointchip.sites.published.master_hmm import Multinomial
 from jointchip.sites.published.read_hmm import GpZip
@@ -65,3 +67,25 @@ def test_the_master_hmm_sums_over_both_sources_states():
     ]
     found = Multinomial(observed(q_s, q_c)).observed_log_ratio(p.ravel())
     np.testing.assert_allclose(found, np.log((p[1] @ g) / (p[0] @ g)))
+
+
+def test_the_chance_of_a_miss_is_that_of_drawn_scores():
+    random = np.random.default_rng(4)
+    moments = [np.array([[-4, 0, 9], [3, 6, 12]]), np.array([[-1, 1, 40], [2, 2, 2]])]
+    amounts, covered = np.array([[0.5, 0.3, 0.2], [0.2, 0.7, 0.1]]), np.array([1, 0.6])
+    drawn = [random.choice(3, 200_000, p=own) for own in amounts]
+    score = sum(
+        random.normal(mean[own], np.sqrt(variance[own])) * (random.random(len(own)) < share)
+        for (mean, variance), own, share in zip(moments, drawn, covered, strict=True)
+    )
+    expected = [np.bincount(own, score < 1) / len(own) for own in drawn]
+    found = Detection(moments, covered, 1).missed(amounts[..., None])
+    np.testing.assert_allclose(found[..., 0], expected, atol=0.004)
+
+
+def test_the_background_factor_is_summed_over_its_prior():
+    count, due = np.array([0, 7, 95, 96, 400, 150]), np.array([0.01, 1.3, 2, 60, 20, 170])
+    joint = stats.poisson.pmf(count[:, None], due[:, None] * FACTORS) * factor_prior(0.3, 0.01)
+    log, mean = Factors(0.3, 0.01).given(count, due)
+    np.testing.assert_allclose(log, np.log(joint.sum(axis=1)) - stats.poisson.logpmf(count, due), atol=0.1)
+    np.testing.assert_allclose(mean, joint @ FACTORS / joint.sum(axis=1), rtol=0.03)

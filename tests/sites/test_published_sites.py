@@ -116,7 +116,7 @@ def test_background_on_many_contigs_gives_an_empty_table():
     data.arrays["array"].value[:] = random.normal(size=len(data.arrays["array"].value))
     sites = fit(data, *SETTINGS, 1).sites
     assert sites.empty
-    assert "".join(kind.kind for kind in sites.dtypes) == "Oiiifff"
+    assert "".join(kind.kind for kind in sites.dtypes) == "Oiiiffff"
 
 
 def test_a_long_probe_counts_once():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jointchip.calls import qvalues
+from jointchip.calls import log_qvalues, qvalues
 from jointchip.states.tables import pattern_text
 
 
@@ -17,3 +17,9 @@ def test_a_qvalue_is_the_mean_error_of_all_that_are_as_sure(errors):
 
 def test_patterns_keep_their_leading_zeros():
     assert pattern_text(np.array([[False, False, True], [True, False, False]])).tolist() == ["001", "100"]
+
+
+def test_log_qvalues_agree_and_keep_apart_what_a_float_cannot():
+    errors = np.append(np.random.default_rng(0).random(50), [0.1, 0.1])
+    assert np.exp(log_qvalues(np.log(errors))) == pytest.approx(qvalues(errors))
+    assert log_qvalues(np.array([-2000.0, -3000.0])) == pytest.approx([-2000 - np.log(2), -3000])

@@ -12,7 +12,7 @@ from jointchip.units.union import union_of
 
 def sites(*rows):
     table = pd.DataFrame(
-        [(chrom, at - 5, at + 5, at, strength, 0.9, 0.01) for chrom, at, strength in rows],
+        [(chrom, at - 5, at + 5, at, strength, 0.9, 0.01, 2.0) for chrom, at, strength in rows],
         columns=SITE_COLUMNS,
     )
     return table.astype({"summit": int, "strength": float, "posterior": float, "qvalue": float})

@@ -8,8 +8,6 @@ import numpy as np
 if TYPE_CHECKING:
     import pandas as pd
 
-_SMALLEST_Q = 1e-300
-
 
 def write_narrow_peak(sites: "pd.DataFrame", path: str | Path) -> None:
     from jointchip.io.results import write_table
@@ -20,7 +18,7 @@ def write_narrow_peak(sites: "pd.DataFrame", path: str | Path) -> None:
         strand=".",
         signal=sites["strength"].astype(float).round(4),
         pvalue=-1,
-        qvalue=np.abs(np.log10(np.maximum(sites["qvalue"].to_numpy(float), _SMALLEST_Q))).round(5),
+        qvalue=sites["score"].astype(float),
         peak=sites["summit"] - sites["start"],
     )
     write_table(peaks, path, header=False)

@@ -11,6 +11,7 @@ from jointchip.sites.data import SITE_COLUMNS
 from jointchip.sites.windows import Windows
 
 _TRACK_FLOOR, _TRACK_DECIMALS = 0.01, 3  # finer than a browser shows
+_SMALLEST_Q = 1e-300  # stands for 0, which has no logarithm
 
 
 def runs(windows: Windows, posterior: np.ndarray, called: np.ndarray, height: np.ndarray) -> pd.DataFrame:
@@ -40,7 +41,8 @@ def runs(windows: Windows, posterior: np.ndarray, called: np.ndarray, height: np
 def site_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The runs of all batches, with their q-values."""
     sites = pd.concat(parts, ignore_index=True)
-    return sites.assign(qvalue=qvalues(1 - sites["posterior"].to_numpy()))[SITE_COLUMNS]
+    q = qvalues(1 - sites["posterior"].to_numpy())
+    return sites.assign(qvalue=q, score=abs(np.log10(np.maximum(q, _SMALLEST_Q))))[SITE_COLUMNS]
 
 
 def track(windows: Windows, posterior: np.ndarray) -> dict[str, Runs]:

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from jointchip.data.fragments import Fragments
+from jointchip.data.gc import GcContent
 from jointchip.reads.fragment_length import USUAL_LENGTH, estimate_fragment_length
+from jointchip.reads.gc_bias import first_bins, learn_gc_bias
 from jointchip.reads.molecules import without_copies
 from jointchip.sites.coupled import kernels
 from jointchip.sites.coupled.background import coverage, smooth_level
@@ -22,9 +24,11 @@ _NARROWEST, _WIDEST = 4, 300  # standard deviations of a shape
 _LEAST_SHIFT = 0.25  # of those; peaks with less are hot spots unless a control says not, and set no shape
 _PRIOR_SITES = 5  # the present shape counts as this many sites when a new one is learnt
 _SITE_READS = 30  # a site with more counts as if it had this many, so that no pile sets the shape
+FAR_ABOVE = 4  # times the usual background; piles and organelles beyond it say nothing of the rest
+_PRIOR_READS = 10  # that hold the level in place where boxes are few
 _SURVEYED = 200_000
 _PILE_REACH = 256  # bases each way, at least, in which a pile of reads may explain a peak
-_STRANDS_FROM = 5  # log likelihood ratio; a weaker peak has too few reads for their strands to tell
+SHAPE_SHOWS = 5  # log likelihood ratio; a weaker peak has too few reads for their places and strands to tell
 
 
 class Weighed(NamedTuple):
@@ -37,7 +41,7 @@ class Weighed(NamedTuple):
 class Reads:
     """Any library's fragments along the genome, and their background."""
 
-    def __init__(self, fragments: Fragments, genome: Genome, bits: int) -> None:
+    def __init__(self, fragments: Fragments, genome: Genome, bits: int, gc: GcContent | None = None) -> None:
         self.fragments, self.genome, self.bits = without_copies(fragments), genome, bits
         self._with_copies = fragments, genome.parts(fragments.chroms, fragments.offsets)
         self.parts = genome.parts(fragments.chroms, self.fragments.offsets)
@@ -45,18 +49,45 @@ class Reads:
         self.counts = np.zeros((genome.size >> bits) + 1, np.float32)
         kernels.count_bins(self.fragments.position, self.parts, bits, self.counts)
         self.covered = coverage(self.counts)
-        self.level = self.counts  # until `set_background`
+        self.level = self.counts  # without the GC bias; until `set_background`
+        self.fragment_length = self._first_length()
+        self._gc_bias = gc and learn_gc_bias(self.fragments, gc, self.fragment_length)
+        self._gc_bins = gc and first_bins(gc, genome.names)
+        self.bias = self._bias((2 * np.arange(len(self.counts)) + 1) << (bits - 1), 1 << (bits - 1))
+
+    def _first_length(self) -> int:
+        """A control has no peaks whose strands would tell."""
+        return estimate_fragment_length(self.fragments) if self.paired else USUAL_LENGTH
+
+    def _bias(self, position: np.ndarray, reach: int) -> np.ndarray:
+        """The mean factor that GC content gives the background within `reach` of each position."""
+        if not (self._gc_bias and self._gc_bins):
+            return np.ones(len(position), np.float32)
+        chrom, (first, bins) = self.genome.holding(position), self._gc_bins
+        own = position - self.genome.starts[chrom]
+        return self._gc_bias.mean_within(first[chrom], bins[chrom], own - reach, own + reach)
 
     def set_background(self, guide: np.ndarray | None = None) -> None:
-        self.level = smooth_level(self.counts, self.covered, guide)
+        self.level = smooth_level(self.counts, self.covered, self.bias, guide)
+
+    def boxes(self, strands: Strands, origin: int, sites: np.ndarray, reach: int) -> np.ndarray:
+        """The fragments within `reach` of each site, and the number that the background gives."""
+        return np.array(
+            [count_near(strands, sites, reach), self.rate(origin + sites, reach) * (2 * reach + 1)]
+        )
 
     def bins(self, position: np.ndarray) -> np.ndarray:
         return np.clip(position >> self.bits, 0, len(self.level) - 1)
 
-    def rate(self, position: np.ndarray) -> np.ndarray:
-        """Background fragments a base; 0 where the library has no coverage."""
+    def rate(self, position: np.ndarray, reach: int) -> np.ndarray:
+        """Background fragments a base, within `reach` of each position; 0 where the library has no coverage."""
         bins = self.bins(position)
-        return self.level[bins].astype(float) * self.covered[bins] / (1 << self.bits)
+        return (
+            self.level[bins].astype(float)
+            * self.covered[bins]
+            * self._bias(position, reach)
+            / (1 << self.bits)
+        )
 
     def strands(self, origin: int, shift: int, copies: bool = False) -> Strands:
         """One piece and its margins. Pairs have no strand, and are all in the first."""
@@ -95,9 +126,12 @@ def count_near(strands: Strands, sites: np.ndarray, reach: int) -> np.ndarray:
 class Library(Reads):
     """A ChIP library. `shape` is the density of forward centres about a site; reverse ones mirror it."""
 
-    def __init__(self, fragments: Fragments, genome: Genome, bits: int) -> None:
-        super().__init__(fragments, genome, bits)
-        self._assume(estimate_fragment_length(self.fragments))
+    def __init__(self, fragments: Fragments, genome: Genome, bits: int, gc: GcContent | None = None) -> None:
+        super().__init__(fragments, genome, bits, gc)
+        self._assume(self.fragment_length)
+
+    def _first_length(self) -> int:
+        return estimate_fragment_length(self.fragments)
 
     def _assume(self, fragment_length: int) -> None:
         self.fragment_length, self.shift = fragment_length, fragment_length // 2
@@ -111,9 +145,17 @@ class Library(Reads):
         super().set_background(guide)
         self.controlled = guide is not None
         spaced = np.arange(0, self.genome.size, 1 + self.genome.size // _SURVEYED)
-        rates = self.rate(spaced)
+        rates = self.rate(spaced, 0)
         self.usual_rate = float(np.median(rates[rates > 0])) if rates.any() else 1 / self.genome.size
         self.unit = float(np.sqrt(1 + 4 * self.width * self.usual_rate))
+
+    def rescale(self, count: np.ndarray, due: np.ndarray, weight: np.ndarray) -> float:
+        """Takes the reads of weak sites out of the level, given boxes and the chance that each holds no site."""
+        count = np.minimum(count, FAR_ABOVE * (due + 1))
+        scale = float((weight @ count + _PRIOR_READS) / (weight @ due + _PRIOR_READS))
+        self.level *= scale
+        self.usual_rate *= scale
+        return scale
 
     @property
     def extent(self) -> int:
@@ -124,6 +166,12 @@ class Library(Reads):
         """The log likelihood ratio to expect at a site of this amount."""
         extra = amount * self.unit * self.shape
         return float(np.sum((extra + self.usual_rate) * np.log1p(extra / self.usual_rate) - extra))
+
+    def score_moments(self) -> np.ndarray:
+        """The mean and variance of the search's score at a site of each amount."""
+        gain = np.log1p(self._sought * self.shape / self.usual_rate)
+        rate = self.usual_rate + np.outer(AMOUNTS * self.unit, self.shape)
+        return np.array([rate @ gain - self._sought, rate @ gain**2])
 
     def prepare(self, amount: float, bits: int) -> None:
         """Tabulates the search for sites of this amount."""
@@ -143,7 +191,7 @@ class Library(Reads):
     def scan(self, strands: Strands, origin: int, score: np.ndarray) -> None:
         by_bin = score.reshape(-1, 1 << (self.bits - self._grid_bits))
         bins = self.bins(origin + (np.arange(len(by_bin)) << self.bits))
-        rows = self._rows(self._sought * (1 << self.bits) / self.level[bins])
+        rows = self._rows(self._sought * (1 << self.bits) / (self.level[bins] * self.bias[bins]))
         by_bin -= np.float32(self._sought) * self.covered[bins, None]
         for at, taps in zip(strands, self._taps, strict=True):
             row = rows.take(at >> self.bits, mode="clip")
@@ -183,7 +231,7 @@ class Library(Reads):
         evidence = Evidence.from_logs(ratios, np.full(len(sites), -np.inf), height)
         piles = np.zeros((2, len(sites)))
         if not self.paired:
-            rows = np.flatnonzero(evidence.highest > _STRANDS_FROM)
+            rows = np.flatnonzero(evidence.highest > SHAPE_SHOWS)
             peaks = Peaks(sites[rows], fitted[0, rows], (rate + fitted[2])[rows], evidence.highest[rows])
             crowded = peaks._replace(rate=(rate * np.exp(fitted[1]))[rows])
             lone = one_strand(at, spans.take(rows, axis=2), shapes, crowded)
@@ -199,7 +247,7 @@ class Library(Reads):
 
     def _pile(self, sites: np.ndarray, room: np.ndarray, reach: int) -> np.ndarray:
         """Reads in excess of the background, by their offset from sites that lie in one piece."""
-        origin, rate = sites[0] // PIECE * PIECE - MARGIN, self.rate(sites)
+        origin, rate = sites[0] // PIECE * PIECE - MARGIN, self.rate(sites, reach)
         strands, sites, room = self.load(origin), sites - origin, np.minimum(room, reach)
         weights = _SITE_READS / np.maximum(count_near(strands, sites, reach), _SITE_READS)
         offsets = np.arange(-reach, reach + 1)

@@ -9,7 +9,7 @@ from jointchip.sites.coupled import tables
 from jointchip.sites.coupled.genome import PIECE, Genome
 from jointchip.sites.coupled.library import Library, Reads
 from jointchip.sites.coupled.prior import Candidates, Prior
-from jointchip.sites.coupled.search import Search, joined
+from jointchip.sites.coupled.search import Known, Search, joined
 from jointchip.sites.coupled.tiling import Tiling
 from jointchip.sites.data import LineData, SiteFit
 
@@ -22,11 +22,8 @@ _SHAPE_SITES = 500
 _CLEAR = 0.9  # posterior of a site to learn shapes from
 _NEIGHBOUR = 0.1  # posterior of a candidate whose reads are kept out of another's shape
 _SEEN = 4  # log likelihood ratio of a source whose peak a site's reported extent takes in
-_SURE = 0.999  # beyond this, posteriors differ by less than the model's own error, so strength ranks
-# EM sees no site too weak to be a candidate, and so finds about a third of a library's borderline ones in
-# simulations. Without a control, and in arrays, artefacts that pass for sites make up the difference.
-_UNCOUNTED = 3
-_POPULATION = 200  # clear sites; fewer give less reason to expect uncounted ones
+_SURE = np.log(1000)  # beyond these odds, posteriors differ by less than the error of the model
+_NUDGE = 0.01  # to the log odds: above their rounding errors, and too little to matter
 _MOST_THREADS = 8
 
 
@@ -43,12 +40,12 @@ def _reads(data: LineData, genome: Genome, pool: Executor) -> tuple[dict[str, Li
     }
 
     def control(name: str) -> Reads:
-        reads = Reads(data.controls[name], genome, bits)
+        reads = Reads(data.controls[name], genome, bits, data.gc)
         reads.set_background()
         return reads
 
     def library(sample: str) -> Library:
-        reads = Library(chip[sample], genome, bits)
+        reads = Library(chip[sample], genome, bits, data.gc)
         levels = [controls[name].result().level for name in used[sample]]
         reads.set_background(np.sum(levels, axis=0) if levels else None)
         return reads
@@ -91,28 +88,42 @@ def _call(search: Search, pool: Executor, learn_shapes: bool) -> tuple[tables.Si
     stride = max(min(int(entries.sum()) // _LEARNT_FROM, len(pieces) // _FEWEST_PIECES), 1)
     sample = pieces[stride // 2 :: stride]
 
-    def look(where: np.ndarray) -> Candidates:
-        search.prepare(prior, sample.tolist())
+    def look(where: np.ndarray, before: Candidates | None) -> Candidates:
+        search.prepare(
+            prior, sample.tolist(), before and Known(before.position, prior.judge(before).log_odds)
+        )
         found = joined(list(pool.map(search.run, where.tolist())))
-        prior.learn(found, bases[:, where].max(axis=0).sum() + 1, bases[:, where].sum(axis=1) + 1)
+        searched, covered = bases[:, where].max(axis=0).sum() + 1, bases[:, where].sum(axis=1) + 1
+        prior.learn(found, searched, covered, search.detection(covered / searched))
         return found
 
+    found = None
     for _ in range(_ROUNDS if learn_shapes else 1):
-        clear, room = _clear_sites(prior, look(sample))
+        found = look(sample, found)
+        clear, room = _clear_sites(prior, found)
         if learn_shapes and len(clear):
             for source in search.sources:
                 source.learn_shape(clear, room)
-    found = look(pieces)
-    verdict, information = prior.judge(found), _information(search, prior)
-    share = information[: len(search.libraries)].sum() / information.sum() if search.controls else 0
-    share *= min(np.count_nonzero(verdict.posterior > _CLEAR) / _POPULATION, 1)
-    posterior = verdict._replace(log_odds=verdict.log_odds + share * np.log(_UNCOUNTED)).posterior
-    listed = np.flatnonzero(posterior >= tables.LEAST_POSTERIOR)
+    found = look(pieces, found)
+    verdict = prior.judge(found)
+    listed = np.flatnonzero(verdict.posterior >= tables.LEAST_POSTERIOR)
     listed = listed[np.unique(found.position[listed], return_index=True)[1]]
-    found, posterior = found.take(listed), np.where(posterior[listed] > _SURE, 1, posterior[listed])
+    found, log_odds = found.take(listed), verdict.log_odds[listed]
     extents = np.array([[source.extent] for source in search.sources])
     reach = np.where([own.highest > _SEEN for own in found.sources], extents, extents.min()).max(axis=0)
-    return tables.Sites(found.position, reach, _strength(search, prior, found), posterior), prior
+    strength = _strength(search, prior, found)
+    return tables.Sites(found.position, reach, strength, _by_strength(log_odds, strength)), prior
+
+
+def _by_strength(log_odds: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    """Breaks ties by strength, and deals out the odds of sure sites in its order, so as many are expected to be false.
+
+    Their own odds tell only how unlike the nearest kind of artefact they are, which ranks real sites worse.
+    """
+    order = np.lexsort((log_odds, strength))
+    ranked = log_odds[order] + np.linspace(0, _NUDGE, len(order))
+    ranked[ranked > _SURE] = np.sort(ranked[ranked > _SURE])
+    return ranked[np.argsort(order)]
 
 
 def _information(search: Search, prior: Prior) -> np.ndarray:
@@ -131,7 +142,8 @@ def _strength(search: Search, prior: Prior, found: Candidates) -> np.ndarray:
 def _fits(samples: list[str], search: Search, prior: Prior) -> pd.DataFrame:
     learnt = [("all sources", {"sites_per_mb": 1e6 * prior.site_rate, "converged": prior.converged})]
     if search.libraries:
-        learnt[0][1].update(background_spread=search.factors.spread, hot_spot_share=search.factors.hot_share)
+        factors = search.unevenness.common
+        learnt[0][1].update(background_spread=factors.spread, hot_spot_share=factors.hot_share)
     for index, (sample, source) in enumerate(zip(samples, search.sources, strict=True)):
         mean, slope, scatter = prior.response[index]
         response = {
@@ -148,6 +160,8 @@ def _fits(samples: list[str], search: Search, prior: Prior) -> pd.DataFrame:
 
 def fit(data: LineData, threads: int = 1) -> SiteFit:
     """Needs neither a window nor a seed: the grid follows the peaks' width, and nothing is drawn at random."""
+    if not (data.reads or data.arrays):
+        return SiteFit.empty()
     genome = Genome(data.chromosomes)
     with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
         libraries, controls = _reads(data, genome, pool)

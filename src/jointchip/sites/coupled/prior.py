@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jointchip.sites.coupled.detection import Detection
 from jointchip.sites.coupled.evidence import LOG_AMOUNTS, Evidence
 
 _Z = np.linspace(-3, 3, 11)
@@ -22,9 +23,8 @@ _FIRST_RATE, _NONE = 2e-5, 1e-15  # a base
 # first at each step settles the tie for sites, unless the other sources do see most of them.
 _DISCOUNT = 0.85
 _MIMIC_DISCOUNT = 0.95  # likewise, where a control or the strands have too few reads to tell
-MIMICS = (
-    3  # kinds of peak in all libraries that are no site: in the controls too, on one strand, without a shift
-)
+# Kinds of peak in all libraries that are no site: in the controls too, on a plateau, on one strand, without a shift.
+MIMICS = 4
 _SEEING = 1.5  # median amount; chance alone gives less
 _MOST_STEPS, _TOLERANCE = 80, 2e-3
 _SAMPLED = 2500  # of the best candidates, and as many of the rest
@@ -97,7 +97,10 @@ class Prior:
             if index == self.libraries - 1:
                 in_libraries = found.log_width + log_ratio
             lookalike = np.log(likelihood @ _Z_PRIOR.astype(np.float32)) + source.highest + found.log_width
-            rivals.extend(np.log(self.artefact_rates[index, :, None]) + np.array([lookalike, source.flaw]))
+            with np.errstate(divide="ignore"):
+                rivals.extend(
+                    np.log(self.artefact_rates[index, :, None]) + np.array([lookalike, source.flaw])
+                )
         rivals[1:1] = [
             own + in_libraries + np.log(rate)
             for own, rate in zip(found.mimics.T, self.mimic_rates, strict=True)
@@ -109,31 +112,34 @@ class Prior:
         log_odds = np.log(self.site_rate) + found.log_width + log_ratio - top - np.log(total)
         return Verdict(log_odds, log_ratio, shares[1:] / total, strength, given_z)
 
-    def learn(self, found: Candidates, bases: float, source_bases: np.ndarray) -> None:
+    def learn(self, found: Candidates, bases: float, source_bases: np.ndarray, detection: Detection) -> None:
         """`bases` were searched in all, and each source covers its `source_bases` of them."""
         self.site_rate = max(self.site_rate, _FIRST_RATE)
         self.mimic_rates = np.maximum(self.mimic_rates, self.site_rate / 20)
         # A source may have lookalikes only once the others are known to see the sites.
         power = np.exp(2 * self.response[:, 0])
         lookalikes = (power.sum() - power > _SEEING**2) & (self.steps > 0)
-        least = np.column_stack([_NONE + lookalikes * self.site_rate / 50, np.full(len(power), _FIRST_RATE)])
+        least = np.column_stack([lookalikes * self.site_rate / 50, np.full(len(power), _FIRST_RATE)])
         self.artefact_rates = np.maximum(self.artefact_rates, least)
         found, weight = _sample(found, self.judge(found).log_odds)
         for _ in range(_MOST_STEPS):
             before, verdict = self._state(), self.judge(found)
             sites = weight * verdict.posterior
             self.steps += 1
-            self.site_rate = (sites.sum() + 0.1) / bases
+            amounts = np.array([self._amounts(index) for index in range(len(found.sources))])
+            # Sites too weak to be candidates are counted as the present prior expects them.
+            missed = detection.missed(amounts) * _Z_PRIOR
+            seen = max(1 - missed[0].sum(), _STRAY)
+            self.site_rate = (sites.sum() + 0.1) / bases / seen
             artefacts = verdict.artefact @ (weight - sites)
-            self.mimic_rates = _MIMIC_DISCOUNT * artefacts[:MIMICS] / bases + _NONE
-            rates = artefacts[MIMICS:].reshape(-1, 2) / source_bases[:, None]
-            rates[:, 0] = np.minimum(rates[:, 0] * _DISCOUNT * lookalikes, self.site_rate)
-            self.artefact_rates = rates + _NONE
+            self.mimic_rates = _MIMIC_DISCOUNT * artefacts[:MIMICS] / bases / seen + _NONE
+            rates = artefacts[MIMICS:].reshape(-1, 2) / source_bases[:, None] / [seen, 1]
+            rates[:, 0] = np.minimum(rates[:, 0] * _DISCOUNT, self.site_rate)
+            self.artefact_rates = (rates + _NONE) * (least > 0)
             for index, source in enumerate(found.sources):
                 pull = sites[:, None] * verdict.strength / verdict.given_z[index]
-                self.response[index] = _regress(
-                    source.likelihood.T @ pull.astype(np.float32) * self._amounts(index)
-                )
+                counts = source.likelihood.T @ pull.astype(np.float32) * amounts[index]
+                self.response[index] = _regress(counts + sites.sum() / seen * missed[index])
             self.converged = bool(abs(self._state() - before).max() < _TOLERANCE)
             if self.converged:
                 break

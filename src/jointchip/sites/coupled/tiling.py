@@ -7,6 +7,7 @@ from jointchip.data.probes import Probes
 from jointchip.sites.coupled import kernels
 from jointchip.sites.coupled.evidence import AMOUNTS, Evidence, grid_taps
 from jointchip.sites.coupled.genome import MARGIN, PIECE, Genome
+from jointchip.sites.probe_gc import noise_sd
 
 Tiles = tuple[np.ndarray, np.ndarray]  # sorted centres from the start of a piece's margin, and their values
 
@@ -17,12 +18,6 @@ _CLIP = 3  # noise levels; beyond them a probe does not move the baseline, nor c
 _FEWEST_SITES = 10  # to learn a reach from
 _CLEAR = 2  # mean z of the strongest sites in an array that shows them
 _SURVEYED = 500_000
-
-
-def _noise(values: np.ndarray) -> float:
-    """The standard deviation, from the lower half, which sites leave alone."""
-    low, middle = np.quantile(values, [0.1587, 0.5])
-    return float(middle - low) or float(values.std()) or 1.0
 
 
 class Tiling:
@@ -39,7 +34,7 @@ class Tiling:
         spaced = slice(None, None, 1 + len(self.at) // _SURVEYED)
         self.spacing = max(float(np.median(np.diff(self.at[:_SURVEYED], prepend=0))), 1)
         self.value -= np.median(self.value[spaced])
-        self.noise = _noise(self.value[spaced])
+        self.noise = noise_sd(self.value[spaced])
         self.value /= self.noise
         self.value -= uniform_filter1d(self.value.clip(-_CLIP, _CLIP), _BASELINE_PROBES)
         self.value -= np.median(self.value[spaced])
@@ -55,15 +50,19 @@ class Tiling:
         probes = int(np.clip(round(1.3 * reach / self.spacing), 1, len(self.value)))
         runs = self.value[: len(self.value) // probes * probes].reshape(-1, probes)
         sums = runs[:: 1 + len(runs) // _SURVEYED].sum(axis=1) * self.inflation
-        inflation = max(_noise(sums) / np.sqrt(probes), 1)
+        inflation = max(noise_sd(sums) / np.sqrt(probes), 1)
         self.value *= np.float32(self.inflation / inflation)
         self.inflation = inflation
 
     def information(self, amount: float) -> float:
         return amount**2 / 2
 
+    def score_moments(self) -> np.ndarray:
+        """The mean and variance of the search's score at a site of each amount."""
+        return np.array([self._sought * (AMOUNTS - self._sought / 2), np.full(len(AMOUNTS), self._sought**2)])
+
     def prepare(self, amount: float, bits: int) -> None:
-        self._grid_bits, peak = bits, amount * self.unit * self.shape[None]
+        self._sought, self._grid_bits, peak = amount, bits, amount * self.unit * self.shape[None]
         self._taps = grid_taps(peak, bits), grid_taps(-(peak**2) / 2, bits)
 
     def load(self, origin: int) -> Tiles:

@@ -88,6 +88,8 @@ def _call(
 
 def fit(data: LineData, window: int, threshold: float, seed: int, threads: int = 1) -> SiteFit:
     """Sites at a posterior of `threshold`, in windows of `window` bases."""
+    if not (data.reads or data.arrays):
+        return SiteFit.empty()
     genome = batches(data.chromosomes, window)
     sources: dict[str, Source] = {}
     if data.reads:
