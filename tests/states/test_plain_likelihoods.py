@@ -178,3 +178,18 @@ def test_the_emissions_across_lines():
     evidence, _ = SiteModel(gains, errors, tau, nu, strengths, PRIOR).evidence(likelihoods(data, typical))
     expected = joint @ patterns / joint.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(Posterior(evidence, PRIOR).marked().T, expected, rtol=1e-5)
+
+    def unbound(site, index, factor=None):
+        """With the library's own noise, or with a known factor that all lines share."""
+        b = background[site, index]
+        mean, size = (b, b**2 / variance[site, index]) if factor is None else (b * factor, 25)
+        return stats.nbinom.pmf(values[site, index], size, size / (size + mean))
+
+    seen, factors = likelihoods(data, typical), np.exp(np.arange(-1.5, 4, 0.3))
+    for site in range(1, count):
+        best = seen.own[:, site].argmax()
+        shape = 2 + 1 / np.mean((variance[site] / background[site].clip(1) ** 2)[[0, 2]])
+        prior = stats.invgamma.pdf(factors, shape, scale=shape - 1) * factors
+        given = prior * unbound(site, 2 * best, factors)
+        gain = np.average(unbound(site, 2 - 2 * best, factors), weights=given) / unbound(site, 2 - 2 * best)
+        assert np.exp(seen.shared[site]) == pytest.approx(gain * seen.on[1 - best, site, 0], rel=1e-5)

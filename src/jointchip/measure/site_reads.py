@@ -86,12 +86,12 @@ class _Chromosome:
         start = np.where(first >= 0, self.centres.take(first, mode="clip"), 0)
         return np.where(last < len(self.centres), self.centres.take(last, mode="clip"), self.length) - start
 
-    def beside(self, summit: np.ndarray, rate: np.ndarray, reach: int, step: int) -> np.ndarray:
-        """The reads seen and due in stretches as wide as a site, beside every `step`-th site and clear of all."""
-        middle = (summit[::step, None] + _BESIDE).ravel()
+    def beside(self, summit: np.ndarray, rate: np.ndarray, reach: int, avoided: np.ndarray) -> np.ndarray:
+        """The reads seen and due in stretches as wide as a site, beside these summits and clear of the `avoided`."""
+        middle = (summit[:, None] + _BESIDE).ravel()
         start, end = middle - reach, middle + reach
-        clear = np.searchsorted(summit, start - _PEAK_REACH) == np.searchsorted(summit, end + _PEAK_REACH)
-        due = np.repeat(rate[::step], len(_BESIDE)) * self.bases(start, end)
+        clear = np.searchsorted(avoided, start - _PEAK_REACH) == np.searchsorted(avoided, end + _PEAK_REACH)
+        due = np.repeat(rate, len(_BESIDE)) * self.bases(start, end)
         return np.array([self.reads(start, end), due])[:, clear & (start >= 0) & (end <= self.length)]
 
 
@@ -102,12 +102,14 @@ def _usual_rate(reads: np.ndarray, bases: np.ndarray) -> float:
 
 
 def reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int, bias: GcBias | None) -> Column:
-    """`sites` has `chrom` and `summit`. A site's stretch reaches half of `fragment_length` from its summit."""
+    """`sites` has `chrom`, `summit` and `likely`. Reads count up to half of `fragment_length` from a summit."""
     rings, widths = np.zeros((2, len(sites), RINGS))
     flanks, spans = np.zeros((2, len(sites))), np.zeros((len(sites), len(_MISSING)))
     rate, gc_factor = np.full(len(sites), np.nan), np.ones(len(sites))
     reaches = np.linspace(0, np.clip(fragment_length // 2, 30, 150), RINGS + 1).astype(int)
     summits, beside = sites["summit"].to_numpy(np.int64), [np.empty((2, 0))]
+    likely = sites["likely"].to_numpy()
+    step = 1 + len(sites) // _NOISE_SITES
     for index, rows in by_chromosome(sites, library.chroms).items():
         chrom, summit = _Chromosome(library, index, fragment_length, bias), summits[rows]
         if not len(chrom.centres):
@@ -118,7 +120,8 @@ def reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int, bias
         reads, bases = flanks[:, rows] = chrom.flanks(summit)
         mean = (reads.sum() + 1) / (bases.sum() + _FLANK_PRIOR)
         rate[rows], spans[rows] = (reads + _FLANK_PRIOR * mean) / (bases + _FLANK_PRIOR), chrom.spans(summit)
-        beside.append(chrom.beside(summit, rate[rows], reaches[-1], 1 + len(sites) // _NOISE_SITES))
+        # Doubtful candidates are not avoided, since they are the very noise that is to be measured.
+        beside.append(chrom.beside(summit[::step], rate[rows][::step], reaches[-1], summit[likely[rows]]))
     reads, bases = flanks
     usual = _usual_rate(reads, bases)
     missing = (spans > np.maximum(np.array(list(_MISSING.values())) / usual, 2 * _FLANK)).any(axis=1)

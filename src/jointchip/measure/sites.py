@@ -19,6 +19,7 @@ from jointchip.units.nearest import by_chromosome
 from jointchip.units.union import Union
 
 _PROBE_REACH = 250
+_LIKELY = 0.9  # a line's own posterior, above which a place is not used to measure the noise
 
 
 class _Source(NamedTuple):
@@ -86,9 +87,10 @@ def _with_controls(source: _Source, every_control: dict[str, Column]) -> Column:
 def measure_sites(union: Union, lines: Iterable[tuple[str, LineData]]) -> Measurements:
     """`lines` are in the union's order. Only one at a time is held in memory."""
     by_line: dict[str, list[_Source]] = {}
+    sites = union.sites.assign(likely=(union.posterior > _LIKELY).any(axis=1))
     for name, data in lines:
         summits: np.ndarray = union.summits[:, len(by_line)]
-        by_line[name] = list(_sources(union.sites.assign(summit=summits), data))
+        by_line[name] = list(_sources(sites.assign(summit=summits), data))
         del data  # before the next line is read
     sources = [source for own in by_line.values() for source in own]
     controls = {name: column for source in sources for name, column in source.controls.items()}

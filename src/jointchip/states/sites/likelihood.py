@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from jointchip.measure.measurements import Measurements, SiteDetails
 from jointchip.measure.site_noise import log_negative_binomial
@@ -13,6 +13,7 @@ LOG_AMOUNTS = np.arange(-4.2, 5.3, 0.3)
 AMOUNTS = np.append(0, np.exp(LOG_AMOUNTS[1:]))
 # Of one source's signal about its line's amount, as a share of it.
 _READS_SPREAD, _ARRAY_SPREAD = 0.2, 0.35
+_OPENNESS = np.exp(np.arange(-1.5, 4, 0.3))  # factors by which a place multiplies every line's background
 _FREAK = 1e-7  # the chance that a source misses a site of its line
 _LEAST = 1e-100  # relative likelihood; it keeps ratios finite
 _SURE = 1 - 1e-12
@@ -71,9 +72,12 @@ class Likelihoods(NamedTuple):
     on: np.ndarray  # lines × sites × AMOUNTS, if the line is bound
     off: np.ndarray  # lines × sites, if it is not
     own: np.ndarray  # lines × sites: the posterior of the line's own fit
+    shared: (
+        np.ndarray
+    )  # the log likelihood of all lines but the surest, if its reads are a background that they share
 
     def of_sites(self, rows: np.ndarray) -> "Likelihoods":
-        return Likelihoods(*(part[:, rows] for part in self))
+        return Likelihoods(self.on[:, rows], self.off[:, rows], self.own[:, rows], self.shared[rows])
 
 
 def likelihoods(data: Measurements, typical: np.ndarray) -> Likelihoods:
@@ -84,12 +88,35 @@ def likelihoods(data: Measurements, typical: np.ndarray) -> Likelihoods:
         density = log_density(data, source, typical[source])
         log[line] += np.logaddexp(density, density[:, :1] + np.log(_FREAK))
         borrowed[line] = np.maximum(borrowed[line], details.borrowed[:, source])
-    on = np.exp(log - log.max(axis=2, keepdims=True)) + _LEAST
+    log -= log.max(axis=2, keepdims=True)
+    on = np.exp(log) + _LEAST
     off, bound = on[:, :, 0], on @ softmax(-0.5 * LOG_AMOUNTS**2)
     # A line's own fit has not seen the controls that it borrows here, and takes their hot spots for sites.
     explained = (1 - borrowed**-2) * off / (off + _SITE_ODDS * bound)
     own = np.clip(details.own_posterior.T * (1 - explained), 1 - _SURE, _SURE)
-    return Likelihoods(on, _reconciled(off, bound, own), own)
+    surest = own.argmax(axis=0), np.arange(len(data.units))
+    prior, ratios = _shared_background(data)
+    by_line = log[:, :, :1] + ratios
+    shared = logsumexp(by_line.sum(axis=0) + prior, axis=1) - logsumexp(by_line[surest] + prior, axis=1)
+    return Likelihoods(on, _reconciled(off, bound, own), own, shared)
+
+
+def _shared_background(data: Measurements) -> tuple[np.ndarray, np.ndarray]:
+    """For each site and `_OPENNESS`: the log prior, and each line's log likelihood over that with its own noise."""
+    assert data.background is not None
+    counted = data.measured & ~data.is_array
+    background = np.where(counted, data.background, 1)
+    unevenness = np.where(counted, details_of(data).variance / background**2, 0)
+    # An inverse gamma with the libraries' mean variance. Its long tail stands for open chromatin.
+    shape = 2 + counted.sum(axis=1, keepdims=True) / (unevenness.sum(axis=1, keepdims=True) + 1e-9)
+    prior = -shape * np.log(_OPENNESS) - (shape - 1) / _OPENNESS
+    ratios = np.zeros((len(data.lines), *prior.shape))
+    for source in np.flatnonzero(~data.is_array):
+        rows = np.flatnonzero(counted[:, source])
+        value, mean, own = (column[rows, source, None] for column in (data.values, background, unevenness))
+        shared = log_negative_binomial(value, mean * _OPENNESS, np.array(_READS_SPREAD**-2))
+        ratios[data.line_of[source], rows] += shared - log_negative_binomial(value, mean, 1 / own)
+    return prior, ratios
 
 
 def _reconciled(off: np.ndarray, bound: np.ndarray, own: np.ndarray) -> np.ndarray:
