@@ -5,7 +5,6 @@ rule check_replicates:
         stored=f"{WORK}/replicates/{{antibody}}/{{line}}{STORED}",
     log:
         f"{LOGS}/check_replicates/{{antibody}}/{{line}}.log",
-    retries: 0
     conda:
         ENVIRONMENT
     resources:

@@ -67,3 +67,17 @@ def test_no_usable_library_is_no_error(counts, model):
 def test_a_copied_column_is_no_replicate(counts):
     with pytest.raises(jointchip.InputError, match="'a' and 'c' have the same count"):
         call(counts.assign(c=counts["a"]), {"a": "A", "c": "A"})
+
+
+def test_samples_may_be_named_start_and_end(counts):
+    renamed = call(counts.rename(columns={"a": "start", "b": "end"}), {"start": "A", "end": "B"})
+    pd.testing.assert_frame_equal(renamed.calls, call(counts, {"a": "A", "b": "B"}).calls)
+
+
+def test_every_peak_of_a_table_is_lost_in_a_knockout(counts):
+    peaks = counts[MARKED].drop(columns="gene_id").assign(chrom="chr1", start=np.arange(300) * 5000)
+    samples = pd.DataFrame(
+        {"sample": list("abc"), "cell_line": "x", "antibody": "TF", "depleted": [np.nan, 0, 1]}
+    )
+    calls = jointchip.call_regions(peaks.assign(end=peaks["start"] + 400), samples).calls
+    assert (calls["pattern"] == "10").all() and calls["differential"].all()

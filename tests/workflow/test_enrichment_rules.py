@@ -25,10 +25,20 @@ def test_gene_sets_of_calls():
         {"pattern": patterns, "posterior_differential": [1] * 15 + [0, 0], "gene_id": "g", "gene_name": "g"}
     )
     sets = of_gene_calls(
-        calls.assign(differential=calls["posterior_differential"] > 0), list("abc"), np.ones(17)
+        calls.assign(differential=calls["posterior_differential"] > 0), list("abc"), list("abc"), np.ones(17)
     ).sets
     sizes = {name: members.sum() for name, members in sets.items()}
     assert sizes == {"differential": 15, "only in a": 2, "only in b": 0, "only in c": 0, "only in b,c": 10}
+
+
+def test_gene_sets_where_lines_were_not_measured():
+    calls = pd.DataFrame({"pattern": ["-11-0"] * 10 + ["-1-00"], "gene_id": "g", "gene_name": "g"})
+    calls = calls.assign(posterior_differential=1, differential=True)
+    sizes = {
+        name: own.sum()
+        for name, own in of_gene_calls(calls, list("abcde"), list("bcde"), np.ones(11)).sets.items()
+    }
+    assert sizes["only in b,c"] == 10 and sizes["only in b"] == 1 and "only in a" not in sizes
 
 
 def test_genes_near_sites_and_their_territory():

@@ -24,20 +24,22 @@ class GeneSets:
     sets: dict[str, np.ndarray]  # booleans over `genes`
 
 
-def of_gene_calls(calls: pd.DataFrame, lines: Sequence[str], length: np.ndarray) -> GeneSets:
-    """`lines` are those with a usable library."""
+def of_gene_calls(
+    calls: pd.DataFrame, lines: list[str], usable_lines: Sequence[str], length: np.ndarray
+) -> GeneSets:
     genes = calls[["gene_id", "gene_name"]].assign(length=length)
-    if len(lines) == 1:
-        return GeneSets(genes, {f"marked in {lines[0]}": (calls["marked_in"] != "").to_numpy()})
-    # A pattern can also be mixed because a line lacks the gene.
-    pattern = calls["pattern"].str.replace("-", "").where(calls["posterior_differential"] > 0.5)
+    if len(usable_lines) == 1:
+        return GeneSets(genes, {f"marked in {usable_lines[0]}": (calls["marked_in"] != "").to_numpy()})
+    # A pattern can also be mixed because a line lacks the gene, or has not measured it.
+    pattern = calls["pattern"].str.replace("-", "0").where(calls["posterior_differential"] > 0.5)
     sizes = pattern.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    single = ["".join("01"[line == own] for line in lines) for own in usable_lines]
+    common = [
+        text for text in sizes.index[sizes >= _COMMON_PATTERN] if 1 < text.count("1") < len(usable_lines)
+    ]
     sets = {"differential": calls["differential"].to_numpy()}
-    for k, line in enumerate(lines):
-        sets[f"only in {line}"] = (pattern == "0" * k + "1" + "0" * (len(lines) - k - 1)).to_numpy()
-    common = [text for text in sizes.index[sizes >= _COMMON_PATTERN] if 1 < text.count("1") < len(lines)]
-    for text in common[:_MOST_PATTERNS]:
-        sets[f"only in {line_list(text, list(lines))}"] = (pattern == text).to_numpy()
+    for text in single + common[:_MOST_PATTERNS]:
+        sets[f"only in {line_list(text, lines)}"] = (pattern == text).to_numpy()
     return GeneSets(genes, sets)
 
 

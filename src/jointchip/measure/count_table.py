@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 ABSENT = -1  # the count of a gene whose chromosome an alignment file does not list
 GENE_COLUMNS = ["gene_id", "gene_name", "length", "gc", "chrom"]
-PLACE_COLUMNS = ["start", "end"]
+PLACE_COLUMNS = {"start": "start of the unit", "end": "end of the unit"}  # samples may be named start and end
 
 
 class LibraryCounts(NamedTuple):
@@ -27,7 +27,7 @@ class LibraryCounts(NamedTuple):
 def from_libraries(genes: pd.DataFrame, counts: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """A gene on a chromosome that a library does not list is ABSENT there, and left out if all lack it."""
     values = pd.DataFrame(counts)
-    table = pd.concat([genes[[*GENE_COLUMNS, *PLACE_COLUMNS]], values], axis=1)
+    table = pd.concat([genes[[*GENE_COLUMNS, *PLACE_COLUMNS]].rename(columns=PLACE_COLUMNS), values], axis=1)
     if not counts:
         return table
     if not (values != ABSENT).all(axis=1).any():
@@ -88,4 +88,4 @@ def from_table(table: pd.DataFrame, path: str, annotated: pd.DataFrame | None) -
 
 
 def _has_counts(annotated: pd.DataFrame) -> bool:
-    return len(annotated.columns) > len(GENE_COLUMNS + PLACE_COLUMNS)
+    return len(annotated.columns) > len(GENE_COLUMNS) + len(PLACE_COLUMNS)

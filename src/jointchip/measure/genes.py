@@ -77,7 +77,7 @@ def _check(counts: pd.DataFrame, design: Sequence[ChipLibrary], noun: str) -> No
 def _measurements(
     counts: pd.DataFrame,
     design: Sequence[ChipLibrary],
-    columns: Sequence[str],
+    units: pd.DataFrame,
     covariates: dict[str, np.ndarray],
 ) -> Measurements:
     samples = [library.sample for library in design]
@@ -85,7 +85,7 @@ def _measurements(
     names = list(dict.fromkeys(name for library in design for name in library.controls))
     values, controls = counts[samples].to_numpy(np.int64), counts[names].to_numpy(np.int64)
     return Measurements(
-        units=counts.filter(list(dict.fromkeys([*columns, *covariates]))).reset_index(drop=True),
+        units=units.reset_index(drop=True),
         samples=samples,
         lines=lines,
         line_of=np.array([lines.index(library.cell_line) for library in design]),
@@ -105,7 +105,9 @@ def measure_genes(
     """Without a list of `covariates`, the default ones that `counts` has are taken."""
     predictors = _covariates(counts, covariates, region)
     _check(counts, design, "gene")
-    return _measurements(counts, design, GENE_COLUMNS + PLACE_COLUMNS, predictors)
+    units = counts.filter([*GENE_COLUMNS, *PLACE_COLUMNS.values()])
+    units = units.rename(columns={inner: name for name, inner in PLACE_COLUMNS.items()})
+    return _measurements(counts, design, units, predictors)
 
 
 def measure_regions(counts: pd.DataFrame, design: Sequence[ChipLibrary]) -> Measurements:
@@ -113,5 +115,7 @@ def measure_regions(counts: pd.DataFrame, design: Sequence[ChipLibrary]) -> Meas
     _check(counts, design, "region")
     are_peaks = not are_bins(counts)
     counts = counts.assign(length=counts["end"] - counts["start"] if are_peaks else np.nan)
-    measurements = _measurements(counts, design, ["chrom", *PLACE_COLUMNS], _covariates(counts, None, "body"))
+    measurements = _measurements(
+        counts, design, counts[["chrom", "start", "end"]], _covariates(counts, None, "body")
+    )
     return replace(measurements, are_peaks=are_peaks)

@@ -7,6 +7,7 @@ import pandas as pd
 from jointchip.report.results import Results
 from jointchip.report.wording import counted
 from jointchip.states.states import States
+from jointchip.states.statuses import DEPLETED_NOTE
 
 
 def _range(numbers: list[int], noun: str) -> str:
@@ -59,7 +60,8 @@ def mismatches(libraries: pd.DataFrame) -> Iterator[str]:
 
 
 def concerns(results: Results, libraries: pd.DataFrame) -> Iterator[str]:
-    for row in libraries[(libraries["note"] != "") & (libraries["status"] != "mismatched")].itertuples():
+    noted = libraries[~libraries["note"].isin(["", DEPLETED_NOTE]) & (libraries["status"] != "mismatched")]
+    for row in noted.itertuples():
         yield f"{row.sample}{' has failed' * (row.status == 'failed')}: {row.note}"
     name = results.antibody.name
     for noun, kind in {"gene": results.genes, "region": results.regions}.items():

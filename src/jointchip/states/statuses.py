@@ -12,7 +12,7 @@ from jointchip.states.verdicts.resemblance import resemblances
 
 log = logging.getLogger(__name__)
 
-_DEPLETED = "It shows no signal, as expected where `depleted` is set."
+DEPLETED_NOTE = "It shows no signal, as expected where `depleted` is set."
 _LEFT_OUT = "It was left out, and the other libraries of {line} stand for that line."
 _LINE_EMPTY = (
     "It was left out, so the results of {line} are empty. If the mark or factor was knocked out, degraded or "
@@ -35,7 +35,7 @@ def status_table(
         verdict, line = verdicts.get(sample, Verdict("ok", "", {})), measurements.lines[line_index]
         status, note, joint = verdict.status, verdict.note, by_model.get(sample, {})
         if verdict.has_failed and sample in depleted:
-            status, note = "ok", _DEPLETED
+            status, note = "ok", DEPLETED_NOTE
         elif verdict.has_failed:
             note += " " + (_LEFT_OUT if usable[line_index] else _LINE_EMPTY).format(line=line)
         elif sample in resembled:

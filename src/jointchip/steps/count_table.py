@@ -19,5 +19,5 @@ def count_table(
 ) -> pd.DataFrame:
     samples = [library.sample for library in plan.libraries]
     counts = counted_in_all(gather(plan, counted, annotation, table), samples)
-    about = counts.columns.drop([*samples, *PLACE_COLUMNS], errors="ignore")
+    about = counts.columns.drop([*samples, *PLACE_COLUMNS.values()], errors="ignore")
     return counts[[*about, *samples]].astype({"length": "Int64"})

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from jointchip.io.count_table import locate_counts, read_counts
+from jointchip.io.count_table import locate_counts, names_rows_by_place, read_counts
 from jointchip.io.tables import Source
 from jointchip.measure.count_table import (
+    PLACE_COLUMNS,
     LibraryCounts,
     counted_in_all,
     from_libraries,
@@ -33,8 +34,9 @@ def gather(
         given = read_counts(located, plan.from_table, plan.covariates or [], places=plan.kind == "regions")
         if plan.kind == "regions":
             return given.drop(columns="gene_id")
-        if annotation and "start" in given:
-            given = with_gene_ids(given, annotation.genes, plan.counting.upstream)
+        if names_rows_by_place(located):
+            given = with_gene_ids(given, annotation.genes, plan.counting.upstream) if annotation else given
+            given = given.rename(columns=PLACE_COLUMNS)
         counts = from_table(given, located.path, counts)
     assert counts is not None
     if plan.model == "published":  # it needs every gene in every library

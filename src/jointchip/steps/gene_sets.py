@@ -23,7 +23,7 @@ def gene_sets(
     if genes:
         calls = calls_table(genes.measurements, genes.states, fdr)
         length = genes.measurements.units["length"].to_numpy(float, na_value=float("nan"))
-        universes.append(of_gene_calls(calls, genes.states.usable_lines, length))
+        universes.append(of_gene_calls(calls, genes.states.lines, genes.states.usable_lines, length))
     if sites and annotation:
         by_line = {line: own["sites"] for line, own in zip(lines, sites, strict=True)}
         universes.append(near_sites(by_line, annotation.of_types(types), max_distance))

@@ -152,7 +152,11 @@ class Study:
         is_counted = self.settings.genome.annotation and (
             "genes" in antibody.analyses or not self.in_count_table
         )
-        libraries = [lib for lib in antibody.sequenced if is_counted or lib.sample in self.in_count_table]
+        libraries = [
+            lib
+            for lib in antibody.sequenced
+            if (is_counted and lib.files) or lib.sample in self.in_count_table
+        ]
         return self._plan(libraries, antibody.counting, antibody.genes)
 
     def common_counts(self) -> CountPlan:

@@ -68,7 +68,7 @@ def tidied(value: Any, schema: Mapping[str, Any]) -> Any:
             return int(number) if int(number) == number and kind == "integer" else number
     if kind == "boolean":
         return {"true": True, "false": False}.get(text.lower(), value)
-    return text.lower() if "enum" in schema else text
+    return text.lower().removesuffix(".0") if "enum" in schema else text
 
 
 def mistakes(value: Any, schema: Mapping[str, Any]) -> Iterator[str]:
