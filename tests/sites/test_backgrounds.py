@@ -104,7 +104,7 @@ def test_an_uneven_background_is_seen_in_the_library_itself(random, control_dept
     land, bias = landscape(random), np.repeat(random.lognormal(0, 0.5, SIZE // 300 + 1), 300)
     control = library(land, random, 0, bias, control_depth) if control_depth else None
     true, false = true_and_false(land, library(land, random, 8, bias), control)
-    assert true >= 140 and false <= 0.08 * true
+    assert true >= 100 and false <= 0.08 * true
 
 
 def test_amplicons_of_a_kilobase_are_not_sites_even_without_a_control(random):

@@ -17,9 +17,14 @@ def _log_poisson(count: np.ndarray, due: np.ndarray) -> np.ndarray:
     return count[:, None] * np.log(FACTORS) - due[:, None] * (FACTORS - 1)
 
 
-def factor_prior(spread: float, hot_share: float) -> np.ndarray:
+def factor_prior(spread: float, hot_share: float, long_tail: bool = False) -> np.ndarray:
+    """Outside hot spots, the mean is 1 and the log is normal or, with a `long_tail`, logistic."""
     cell = np.gradient(np.log(FACTORS))
-    usual = cell * np.exp(-((np.log(FACTORS) / spread + spread / 2) ** 2) / 2)
+    if long_tail:
+        scale = spread * np.sqrt(3) / np.pi
+        usual = cell / np.cosh(np.log(FACTORS / np.sinc(scale)) / (2 * scale)) ** 2
+    else:
+        usual = cell * np.exp(-((np.log(FACTORS) / spread + spread / 2) ** 2) / 2)
     hot = cell * (FACTORS >= _HOT_FROM) / np.sqrt(FACTORS)
     return (1 - hot_share) * usual / usual.sum() + hot_share * hot / hot.sum()
 
@@ -34,7 +39,7 @@ def learn_factors(count: np.ndarray, due: np.ndarray) -> tuple[float, float]:
     return choices[int(np.argmax(times @ np.log(likelihood @ priors.T + 1e-300)))]
 
 
-def learn_spread(count: np.ndarray, due: np.ndarray, weight: np.ndarray) -> float:
+def learn_spread(count: np.ndarray, due: np.ndarray, weight: np.ndarray, long_tail: bool) -> float:
     """The spread in a ChIP library, from how its boxes' counts are distributed below those that sites give."""
     if not len(count):
         return float(_SPREADS[0])
@@ -47,7 +52,7 @@ def learn_spread(count: np.ndarray, due: np.ndarray, weight: np.ndarray) -> floa
     times = np.bincount((first[column] + count.astype(np.int64))[low], weight[low], len(owner))
     even = value * np.log(due[owner]) - due[owner] - gammaln(value + 1)
     chance = np.exp(_log_poisson(value, due[owner]) + even[:, None])
-    chance = chance @ np.array([factor_prior(spread, 0) for spread in _SPREADS]).T + 1e-300
+    chance = chance @ np.array([factor_prior(spread, 0, long_tail) for spread in _SPREADS]).T + 1e-300
     return float(_SPREADS[np.argmax(times @ np.log(chance / np.add.reduceat(chance, first)[owner]))])
 
 
@@ -57,8 +62,8 @@ class Factors:
     _STEP = 32  # table columns to a factor of e in the expected count
     _COUNTS, _COLUMNS = 96, np.arange(-14 * _STEP, 5 * _STEP)  # tabulated beforehand; the sums stay finite
 
-    def __init__(self, spread: float, hot_share: float) -> None:
-        self.spread, self.hot_share, prior = spread, hot_share, factor_prior(spread, hot_share)
+    def __init__(self, spread: float, hot_share: float, long_tail: bool = False) -> None:
+        self.spread, self.hot_share, prior = spread, hot_share, factor_prior(spread, hot_share, long_tail)
         self._log_prior = np.log(prior + 1e-300)
         by_count = FACTORS ** np.arange(self._COUNTS)[:, None] * prior
         by_due = np.exp(np.outer(1 - FACTORS, np.exp(self._COLUMNS / self._STEP)))
@@ -90,15 +95,17 @@ class Unevenness:
     def __init__(self, chip: np.ndarray, plain: np.ndarray, control: np.ndarray) -> None:
         """Learns from evenly spaced boxes. `plain` is the chance that each holds no site."""
         (count, due), plain = chip[:, chip[1] > 0], plain[chip[1] > 0]
-        spread = learn_spread(count, due, plain)
+        spread = learn_spread(count, due, plain, long_tail=not control[1].any())
         self._log_crowded = np.log(1 - plain.sum() / (len(plain) + 1))  # that a box holds part of a site
-        self._usual, self._raised = Factors(spread, 0), Factors(spread, 1)
-        # The libraries have the factor alone, or in common with the controls as far as those are as uneven.
-        self._own = self.common = Factors(spread, _HOT_SHARES[0])
-        self._shared = 0.0
+        self._raised = Factors(spread, 1)
+        # Sites hide the upper tail of a library's own factor, so a long one is assumed. Controls show theirs.
+        self._own = self.common = Factors(spread, _HOT_SHARES[0], long_tail=True)
+        self._own_wide = self._common_wide = Factors(spread, 0, long_tail=True)
+        self._shared = 0.0  # the chance that the controls have the factor too, as far as they are as uneven
         if control[1].any():
             theirs, hot_share = learn_factors(*control[:, control[1] > 0])
-            self.common, self._shared = Factors(spread, hot_share), min(theirs / spread, 1) ** 2
+            self.common, self._common_wide = Factors(spread, hot_share), Factors(spread, 0)
+            self._shared = min(theirs / spread, 1) ** 2
 
     def _site(self, box: np.ndarray) -> np.ndarray:
         """The log chance of part of a site in a box, and of its count, against a factor of 1."""
@@ -120,14 +127,14 @@ class Unevenness:
         A rise is as likely to take in the flanks as not. High flanks may instead hold another site.
         """
         ways, neighbour = [], self._site(flanks)
-        for factors, chance, seen in (
-            (self._own, 1 - self._shared, np.zeros_like(control)),
-            (self.common, self._shared, control),
+        for factors, wide_factors, chance, seen in (
+            (self._own, self._own_wide, 1 - self._shared, np.zeros_like(control)),
+            (self.common, self._common_wide, self._shared, control),
         ):
             if chance > 0:
                 narrow = factors.given(*seen + peak)[0] - factors.given(*seen)[0]
                 boxes = np.stack([seen, seen + flanks, seen + flanks + peak], axis=1)
-                base, beside, wide = self._usual.given(*boxes)[0]
+                base, beside, wide = wide_factors.given(*boxes)[0]
                 wide -= np.logaddexp(beside, base + neighbour)
                 ways.append(np.logaddexp(narrow, wide) + np.log(chance / 2))
         return np.logaddexp.reduce(ways)
