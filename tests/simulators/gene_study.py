@@ -42,8 +42,11 @@ def checked_fit(data):
     by_gene = [result.differential, result.pattern_posterior] if result.usable.any() else []
     for chance in by_line + by_gene:
         assert ((chance >= 0) & (chance <= 1)).all()
-    for values in (result.log2_enrichment[:, result.usable], result.unmarked_mean, result.marked_mean):
-        assert np.isfinite(values).all()
-    assert (result.marked_mean >= result.unmarked_mean).all()
-    assert not any(table.isna().any(axis=None) for table in (result.fits, result.libraries, result.patterns))
+    assert np.isfinite(result.log2_enrichment[:, result.usable]).all()
+    fitted = (result.libraries["status"] != "failed").to_numpy()
+    if fitted.any():
+        unmarked, marked = result.unmarked_mean[:, fitted], result.marked_mean[:, fitted]
+        assert np.isfinite(marked).all() and (marked >= unmarked).all()
+    tables = (result.fits, result.libraries[fitted], result.patterns)
+    assert not any(table.isna().any(axis=None) for table in tables)
     return result

@@ -17,7 +17,9 @@ from jointchip.reads.molecules import without_copies
 
 _LEAST_BITS, _MOST_BINS = 10, 1_000_000
 _SHORTEST_GAIN = 30_000  # bases
+_FIRST_GAIN = 250_000  # for a first pass, which finds the stretches of signal
 _DOMAINS_IN_GAIN = 10  # a gain is this many times longer than most of the library's own stretches of signal
+_FEW_RISES = 20  # rises of no length are added, so that a few amplicons alone do not pass for domains
 _LONGEST_DOMAIN = 1_000_000  # a longer rise is a gain, whatever the mark or the control
 _CONTROL_READS = 60  # in a stretch, for a control to show that it is gained
 
@@ -67,8 +69,7 @@ def _shortest_gain(signal: np.ndarray, bits: int) -> int:
     """In bases. Among narrow peaks a plateau of 50 kb is an amplicon; among marked gene bodies it is a gene."""
     edges = np.flatnonzero(np.diff(signal, prepend=False, append=False))
     lengths = (edges[1::2] - edges[::2]) << bits
-    lengths = lengths[lengths < _LONGEST_DOMAIN / 2]
-    usual = np.quantile(lengths, 0.75) if len(lengths) else 0
+    usual = np.quantile(np.append(lengths, np.zeros(_FEW_RISES)), 0.75)
     return int(np.clip(_DOMAINS_IN_GAIN * usual, _SHORTEST_GAIN, _LONGEST_DOMAIN))
 
 
@@ -79,10 +80,10 @@ def _copy_number(controls: Sequence[Fragments], bins: Bins, gc: GcContent | None
         own = _binned(without_copies(control), bins, gc)
         if own.counts.any():
             counts += own.counts
-            due += own.exposure * np.float32(usual_level(own.counts, own.exposure)[0])
+            due += own.exposure * np.float32(usual_level(own.counts, own.exposure))
     if not counts.any():
         return np.ones(len(counts), np.float32), 0
-    level, _ = stepped_level(counts, due, bins.first, 0)
+    level, _ = stepped_level(counts, due, bins.first, _SHORTEST_GAIN >> bins.bits)
     return level, float(np.mean(due, where=due > 0)) / (1 << bins.bits)
 
 
@@ -95,11 +96,12 @@ def measure_background(
     molecules = without_copies(fragments)
     own = _binned(molecules, bins, gc)
     copies, control_depth = _copy_number(controls, bins, gc)
-    depth, signal = usual_level(own.counts, own.exposure * copies)
-    shortest = _shortest_gain(signal, bins.bits)
+    depth = usual_level(own.counts, own.exposure * copies)
+    due = own.exposure * copies * np.float32(depth)
+    _, quiet = stepped_level(own.counts, due, bins.first, _FIRST_GAIN >> bins.bits)
+    shortest = _shortest_gain(~quiet & own.covered, bins.bits)
     if control_depth * shortest > _CONTROL_READS:  # it would have shown any such gain
         shortest = _LONGEST_DOMAIN
-    due = own.exposure * copies * np.float32(depth)
     level, quiet = stepped_level(own.counts, due, bins.first, shortest >> bins.bits)
     if molecules is not fragments:  # the copies that were kept are counted too
         depth *= (bins.count(fragments) @ quiet + 1) / (own.counts @ quiet + 1)

@@ -59,15 +59,15 @@ def raised(counts: np.ndarray, due: np.ndarray) -> np.ndarray:
     return found
 
 
-def usual_level(counts: np.ndarray, exposure: np.ndarray) -> tuple[float, np.ndarray]:
-    """One level for the whole genome, and the bins above it. `exposure` is 0 where there is no coverage."""
+def usual_level(counts: np.ndarray, exposure: np.ndarray) -> float:
+    """One level for the whole genome, from the bins without signal. `exposure` is 0 where there is no coverage."""
     level = counts.sum(dtype=float) / exposure.sum(dtype=float)
     for _ in range(4 * _ROUNDS):
         signal = raised(counts, exposure * np.float32(level))
         last, level = level, (counts @ ~signal + 1) / (exposure @ ~signal + 1 / level)
         if level > 0.97 * last:
             break
-    return float(level), signal
+    return float(level)
 
 
 def _segments(
@@ -75,7 +75,9 @@ def _segments(
 ) -> tuple[np.ndarray, ...]:
     """The first bin of each stretch of one level, and that level as a factor of `due`."""
     width = int(np.clip(np.ceil(_BLOCK_READS / np.mean(due, where=due > 0)), 1, len(due)))
-    edges = np.union1d(np.arange(0, len(due), width), first[:-1])
+    begins = np.zeros(len(due), bool)
+    begins[::width] = begins[first[:-1]] = True
+    edges = np.flatnonzero(begins)
     seen, expected = np.add.reduceat(counts, edges), np.add.reduceat(due, edges)
     logs = np.arange(_LOWEST, _HIGHEST, _STEP)
     observed = np.rint((np.log((seen + 0.5) / np.maximum(expected, 1e-9)) - _LOWEST) / _STEP)

@@ -44,7 +44,6 @@ def fit_lines(data: Measurements, fitted: Sequence[LibraryFit]) -> ModelFit:
         joint=likelihood.posteriors(prior.model.prior),
         unmarked_mean=np.column_stack([library.unmarked_mean for library in libraries]),
         marked_mean=np.column_stack([library.marked_mean for library in libraries]),
-        usable=usable,
         log2_enrichment=np.column_stack([line.log2_enrichment for line in lines]),
     )
 

@@ -20,7 +20,9 @@ from jointchip.states.verdicts.windows import Binned, structure_by_width
 _USUAL_BASES = 2000  # of a unit whose length is unknown
 _SILENT_BASES = 50_000  # bins without reads for so long are a gap in the assembly
 _DEEPEST_CONTROL = 0.03  # reads a base: 90 million on a mammal's genome
+_WIDE_BIN = 5000  # bases, in which the background drowns a site
 _EVEN_PEAKS = "Its counts are high but even, and a table of peaks has no background to compare them with."
+_WIDE_BINS = "It shows no enrichment in bins this wide, which would hide narrow peaks."
 
 
 def _exposure(counts: np.ndarray, covariates: dict[str, np.ndarray]) -> np.ndarray:
@@ -36,7 +38,7 @@ def _exposure(counts: np.ndarray, covariates: dict[str, np.ndarray]) -> np.ndarr
 def _bin_width(units: pd.DataFrame) -> int:
     """0 unless the sorted units are bins: of one width, and abutting."""
     start, end = units["start"].to_numpy(float), units["end"].to_numpy(float)
-    width = np.median(end - start)
+    width = np.median(np.nan_to_num(end - start))
     is_bin = (end - start == width)[:-1] & (start[1:] == end[:-1])
     return int(width) if is_bin.sum() > 0.9 * len(units) else 0
 
@@ -64,6 +66,7 @@ def _of_units(
 
 
 def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
+    """From the library's own column and its controls' alone."""
     data = measurements.of_units(np.flatnonzero(measurements.measured[:, library]))
     if not data.values[:, library].any():
         return NO_READS
@@ -74,7 +77,7 @@ def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
     counts = data.values[rows, library].astype(float)
     control = data.controls[:, data.controls_of[library]].sum(axis=1, dtype=float)[rows]
     own = control if control.any() else None
-    if in_order and (width := _bin_width(places.iloc[rows])):
+    if width := _bin_width(places.iloc[rows]) if in_order else 0:
         found = _of_bins(counts, own, width)
     else:
         covariates = {name: values[rows] for name, values in data.covariates.items()}
@@ -83,8 +86,10 @@ def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
         found = [_of_units(counts, own, covariates, by_chrom, usual)]
     figures = {"enriched_share": max(one.share for one in found)}
     verdict = verdict_of(max(one.ratio for one in found), rival_of(own is not None), figures)
-    if verdict.has_failed and data.are_peaks:
-        widths = (places["end"] - places["start"]).fillna(_USUAL_BASES).to_numpy(float)[rows]
-        if np.median(counts / widths) > _DEEPEST_CONTROL:
-            return verdict._replace(status="weak", note=_EVEN_PEAKS)
+    # Two kinds of table cannot show that a library has failed.
+    density = np.median(counts / (places["end"] - places["start"]).to_numpy(float)[rows].clip(1))
+    if verdict.has_failed and data.are_peaks and density > _DEEPEST_CONTROL:
+        return verdict._replace(status="weak", note=_EVEN_PEAKS)
+    if verdict.has_failed and width > _WIDE_BIN:
+        return verdict._replace(status="weak", note=_WIDE_BINS)
     return verdict

@@ -15,7 +15,8 @@ _OUTRIGHT = np.log(5)
 _FEWEST, _LEAST_SHARE = (
     20,
     0.01,
-)  # of units that differ so; the closest real lines with clear differences have 1.4%
+)  # of units that differ so
+_USUAL_RATIOS = (0.15, 0.85)  # quantiles
 _ALLY = 0.75  # share of them on which a library must take one side
 _CONTROL_SDS = 5
 
@@ -34,10 +35,16 @@ def _alike(profiles: np.ndarray) -> np.ndarray:
     return np.interp(ranks, grid, common).astype(np.float32)
 
 
-def _sides(profiles: np.ndarray, first: int, second: int) -> np.ndarray | None:
+def _sides(profiles: np.ndarray, logs: np.ndarray, first: int, second: int) -> np.ndarray | None:
     """How often each library is nearer the first than the second where these differ outright; None if they rarely do."""
     apart = profiles[first] - profiles[second]
-    units = np.flatnonzero(np.abs(apart) > _OUTRIGHT)
+    # A weaker pull-down also reorders the units, but leaves each one's ratio between those of background and mark.
+    ratio = logs[first] - logs[second]
+    if np.count_nonzero(~np.isnan(ratio)) < _FEWEST:
+        return None
+    low, high = np.nanquantile(ratio, _USUAL_RATIOS)
+    beyond = np.where(apart > 0, ratio - high, low - ratio)
+    units = np.flatnonzero((np.abs(apart) > _OUTRIGHT) & (beyond > _OUTRIGHT / 2))
     if len(units) < max(_FEWEST, _LEAST_SHARE * np.count_nonzero(~np.isnan(apart))):
         return None
     lean = (profiles[:, units] - profiles[second, units]) / apart[units] - 0.5
@@ -45,7 +52,7 @@ def _sides(profiles: np.ndarray, first: int, second: int) -> np.ndarray | None:
 
 
 def _controls_clear(data: Measurements, difference: np.ndarray, own: int, other: int) -> bool:
-    """Whether a library, less its replicate, follows its own line's copy number and not the other line's."""
+    """Whether the `difference` of two libraries follows that between these lines' controls, as copy number does."""
     serving = data.membership.T[[own, other]] @ data.controls_of
     serving &= ~serving[::-1]
     if not serving.any(axis=1).all():
@@ -81,7 +88,8 @@ def resemblances(measurements: Measurements) -> dict[str, str]:
     data = data.of_libraries(data.measured.sum(axis=0) >= _FEWEST)
     if not 1 < len(data.lines) < len(data.samples):
         return {}
-    profiles = _alike(_profiles(np.where(data.measured, data.values, np.nan), data.is_array))
+    logs = _profiles(np.where(data.measured, data.values, np.nan), data.is_array)
+    profiles = _alike(logs)
     filled = np.nan_to_num(profiles)
     scaled = filled / (np.linalg.norm(filled, axis=1, keepdims=True) + 1e-9)
     # An array and a sequenced library differ for other reasons.
@@ -90,21 +98,23 @@ def resemblances(measurements: Measurements) -> dict[str, str]:
     found: dict[int, int] = {}
     for library, line in enumerate(data.line_of):
         own = np.where(data.line_of == line, likeness[library], -np.inf)
-        replicate, nearest = int(own.argmax()), data.line_of[likeness[library].argmax()]
+        replicate, likest = int(own.argmax()), int(likeness[library].argmax())
+        nearest = data.line_of[likest]
         if (
             nearest == line
             or np.isinf(own[replicate])
-            or (sides := _sides(profiles, library, replicate)) is None
+            or (sides := _sides(profiles, logs, library, replicate)) is None
         ):
             continue
         camps = [
             np.argsort(-side)[: np.count_nonzero(side > _ALLY)]
             for side in (sides * comparable[library], (1 - sides) * comparable[library])
         ]
-        # A library without an ally may just be poor, unless its line's control bears out its label.
-        if all(
-            len(camp) > 1 or _controls_clear(data, profiles[one] - profiles[two], line, nearest)
-            for camp, one, two in zip(camps, (library, replicate), (replicate, library), strict=True)
-        ):
+        # A replicate without an ally may just be poor, unless the controls say that it alone is of this line.
+        is_of_line = (
+            _controls_clear(data, profiles[one] - profiles[likest], line, nearest)
+            for one in (replicate, library)
+        )
+        if len(camps[0]) > 1 and (len(camps[1]) > 1 or tuple(is_of_line) == (True, False)):
             found = _strays(data, profiles, camps) | found
     return {data.samples[library]: data.lines[found[library]] for library in sorted(found)}

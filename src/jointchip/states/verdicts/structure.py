@@ -19,7 +19,10 @@ _DOUBT = 0.05  # places are counted at their lower confidence bound
 _STRAY = 0.3  # places that even a small control may have, however far out in the tail
 _CLEAR = 1e-3  # a unit with a lower chance counts as enriched
 _LOG_STEP = 16  # expected counts are rounded to this many values in a factor of e
-_BLOCKS, _BLOCK_UNITS, _BLOCK_READS = 9, 12, 16  # a local level is the median of so many blocks
+_BLOCKS, _BLOCK_READS = (
+    9,
+    16,
+)  # a local level is the median of so many blocks of units, with so many reads each
 _EMPTY = 5  # a unit without reads where this many are due cannot be sequenced
 _SAMPLED_UNITS = 50_000
 
@@ -39,9 +42,10 @@ def even_level(counts: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     return exposure * max(np.median(counts / exposure), np.mean(counts > 0) / exposure.mean())
 
 
-def local_level(counts: np.ndarray, exposure: np.ndarray) -> np.ndarray:
+def local_level(counts: np.ndarray, exposure: np.ndarray, block: int = 4) -> np.ndarray:
     """Expected counts from the median of the neighbours, which follows a step in copy number and not a peak."""
-    units = max(_BLOCK_UNITS, int(_BLOCK_READS / max(float(np.mean(counts > 0)), 1e-9)))
+    some = counts[:: 1 + len(counts) // _SAMPLED_UNITS]
+    units = max(block, int(_BLOCK_READS / max(float(np.mean(some > 0)), float(np.median(some)), 1e-6)))
     ratio = (pooled(counts, units) + 0.3) / pooled(exposure, units)
     near = np.lib.stride_tricks.sliding_window_view(np.pad(ratio, _BLOCKS // 2, "symmetric"), _BLOCKS)
     level = np.sort(near)[:, _BLOCKS // 2]

@@ -10,6 +10,7 @@ from jointchip.states.verdicts.structure import Structure, local_level, pooled, 
 _WIDEST = 20_000  # bases; in wider windows a domain cannot be told from a change in copy number
 _STEP = 4  # from one width to the next
 _SAMPLED = 100_000
+_BLOCK = 16  # windows in each block of the local level, which has to reach well beyond a domain
 _FEWEST = 50  # windows
 _PEAK = 2000  # bases; a narrower window is there to find peaks, which also stand above their flanks
 _FLANK = np.array([1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1], np.float32)
@@ -24,12 +25,12 @@ class Binned(NamedTuple):
 
 
 def _structure(library: Binned, own: Binned | None, bases: int) -> Structure:
-    counts, due = library.counts, local_level(*library)
+    counts, due = library.counts, local_level(*library, _BLOCK)
     # A level below the usual is more often unmappable sequence nearby than a low background.
     lift = np.maximum(np.median(due[:: 1 + len(due) // _SAMPLED]) / due, 1)
     control = in_windows(bases)
     if own is not None:
-        factor, control = control.given(own.counts, local_level(*own))
+        factor, control = control.given(own.counts, local_level(*own, _BLOCK))
         due = due * factor
     if bases < _PEAK and len(counts) >= len(_FLANK):
         flanks = np.convolve(counts, _FLANK, "same")
