@@ -63,7 +63,7 @@ def judge_reads(
         seen = np.sum([bins.count(one, length)[rows] for one in controls], axis=0)
         due = np.sum([_exposure(one, gc, bins, rows) for one in controls], axis=0)
         own = Binned(seen, due) if seen.any() else None
-    found = structure_by_width(Binned(counts, exposure), own, 1 << _BITS)
+    found = structure_by_width(Binned(counts, exposure, is_measured=True), own, 1 << _BITS)
     width = _signal_width(counts, found) * (1 << _BITS)
     figures = {
         "fragment_length": length,
