@@ -14,7 +14,7 @@ _OWN_SPREAD = 0.2  # between two controls of the same cells
 _WINDOW_SPREAD = 0.3  # chromatin, GC and mappability, which another control shares
 _GENE_SPREAD = 0.25  # the same among genes, which hold fewer repeats
 # The share of units at twice their level or more, and the power by which it falls with the factor.
-_OPEN, _OPEN_GENES, _OPEN_POWER = 0.12, 0.06, 4.5  # open chromatin, in windows and in genes
+_OPEN, _OPEN_GENES, _OPEN_POWER = 0.12, 0.045, 4.5  # open chromatin, in windows and in genes
 _AMPLIFIED, _AMPLIFIED_POWER = 0.045, 1.2  # a cancer genome's amplicons, where neighbours are not known
 _OPEN_BASES = 3000  # a wider unit dilutes open chromatin
 _UNSHARED = 0.3  # of the tails and piles remains however deep the library's own control is

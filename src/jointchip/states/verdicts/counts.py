@@ -72,7 +72,8 @@ def judge_counts(measurements: Measurements, library: int = 0) -> Verdict:
         return NO_READS
     places = data.units.reset_index(drop=True).reindex(columns=["chrom", "start", "end"])
     by_chrom, in_order = (bool(places[column].notna().mean() > 0.5) for column in ("chrom", "start"))
-    # Without starts, a chromosome's rows may still be in order, and else they give its overall level.
+    # Without starts, rows that keep each chromosome together are taken to be in order. Others give its overall level.
+    in_order |= by_chrom and (places["chrom"] != places["chrom"].shift()).sum() == places["chrom"].nunique()
     rows = places.sort_values(["chrom", "start"], kind="stable").index.to_numpy()
     counts = data.values[rows, library].astype(float)
     control = data.controls[:, data.controls_of[library]].sum(axis=1, dtype=float)[rows]
