@@ -36,7 +36,12 @@ def plain_gene(p, design, g):
         scale = np.sqrt(np.exp(2 * p.log_sigma[k, z]) + is_mixed * p.grading[z] ** 2)
         of_e, chance = johnson(E, scale, p.tail[z], p.skew[z]), 1
         for library in np.flatnonzero(design.line_of == k):
-            mean = p.depth[library] + p.slopes[library] @ x + design.trend[g]
+            mean = (
+                p.depth[library]
+                + p.slopes[library] @ x
+                + design.offset[g, library]
+                + design.copies[g, library]
+            )
             mean += p.control[0] * w + p.control[1] * design.own_bias[g, library]
             mean += z * p.gap[library] * np.exp(p.gap_slopes @ [*x, w])
             rate = np.exp(mean + p.loading[k, z] * U[:, None] + E)
@@ -64,8 +69,22 @@ def plain_gene(p, design, g):
 def test_the_correlated_likelihood(line_of, depth, tolerance):
     random, genes, libraries = np.random.default_rng(1), 8, len(line_of)
     counts = random.integers(0, 11 * depth, (genes, libraries)).astype(float)
-    x, trend, shared, own = (random.normal(0, 0.3, size) for size in [(genes, 2), genes, genes, counts.shape])
-    design = Design(counts, np.array(line_of), x, trend, shared, own, 0 * own, True)
+    sizes = [(genes, 2), counts.shape, genes, counts.shape, (genes, 2)]
+    x, offset, shared, own, copies = (random.normal(0, 0.3, size) for size in sizes)
+    measured = np.ones(counts.shape, bool)
+    design = Design(
+        counts,
+        np.array(line_of),
+        x,
+        offset,
+        shared,
+        own,
+        copies[:, line_of],
+        measured,
+        ~measured,
+        "genes",
+        True,
+    )
     p = Parameters(
         depth=np.log(depth) + random.normal(0.5, 0.2, libraries),
         slopes=random.normal(0, 0.3, (libraries, 2)),

@@ -1,7 +1,8 @@
-"""What covariates and controls say of a gene's background, before any ChIP library is looked at."""
+"""What covariates, controls and the reads between the genes say of a gene's background."""
 
 import dataclasses
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -22,11 +23,14 @@ class Design:
     counts: np.ndarray  # G × L
     line_of: np.ndarray  # L, from 0 to K − 1
     x: np.ndarray  # G × P covariates, orthonormal and centred
-    trend: np.ndarray  # G, the controls' curve over x; zero without controls
+    offset: np.ndarray  # G × L, the measured log background, or else the controls' curve over x (c)
     shared_bias: np.ndarray  # G, the controls' departure from it (w)
     own_bias: np.ndarray  # G × L, the further departure of a library's own controls (d)
     copies: np.ndarray  # G × L, the log copy number that a line's ChIP itself shows along runs of genes
-    has_controls: bool
+    measured: np.ndarray  # G × L
+    scarce: np.ndarray  # G × L, true where the background or the library's controls have lost most reads
+    kind: Literal["genes", "peaks", "bins"]
+    has_curve: bool  # the controls have given the curve over x
 
     @property
     def membership(self) -> np.ndarray:
@@ -34,15 +38,8 @@ class Design:
         return np.eye(self.line_of.max() + 1)[self.line_of]
 
     def of_genes(self, genes: np.ndarray | slice) -> "Design":
-        names = ("counts", "x", "trend", "shared_bias", "own_bias", "copies")
+        names = ("counts", "x", "offset", "shared_bias", "own_bias", "copies", "measured", "scarce")
         return dataclasses.replace(self, **{name: getattr(self, name)[genes] for name in names})
-
-    def of_libraries(self, libraries: np.ndarray) -> "Design":
-        line_of = np.unique(self.line_of[libraries], return_inverse=True)[1]
-        names = ("counts", "own_bias", "copies")
-        return dataclasses.replace(
-            self, line_of=line_of, **{name: getattr(self, name)[:, libraries] for name in names}
-        )
 
 
 def _covariate_basis(covariates: dict[str, np.ndarray], genes: int) -> np.ndarray:
@@ -71,10 +68,10 @@ def shrunk_log_ratio(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return (chance @ (prior * _LOG_RATIOS)) / (chance @ prior)
 
 
-def _control_curve(counts: np.ndarray, x: np.ndarray) -> np.ndarray:
+def _control_curve(counts: np.ndarray, x: np.ndarray, offset: np.ndarray) -> np.ndarray:
     """A Poisson regression of the log rate on x, with each gene's pull bounded so that outliers do not steer it."""
     design = np.column_stack([np.ones(len(x)), x])
-    curve = design @ np.linalg.lstsq(design, np.log(counts + 0.5))[0]
+    curve = offset + design @ np.linalg.lstsq(design, np.log(counts + 0.5) - offset)[0]
     for _ in range(12):
         mean = np.exp(curve)
         variance = 1 / mean + 0.1
@@ -84,21 +81,61 @@ def _control_curve(counts: np.ndarray, x: np.ndarray) -> np.ndarray:
     return curve
 
 
+def _with_stand_ins(values: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    """The other libraries stand in for an unmeasured value, for the starts. The likelihood never sees it."""
+    values = np.where(measured, values, 0.0)
+    depth = (values.sum(axis=0) + 1) / (measured.sum(axis=0) + 1)
+    level = (values.sum(axis=1) + 1e-9) / (measured @ depth + 1e-9)
+    return np.where(measured, values, np.outer(level, depth))
+
+
+def _measured_offset(background: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centred log background, and how far each library's falls short of what the gene should have."""
+    offset = np.log(np.maximum(background, 1e-3))
+    offset -= np.median(offset, axis=0)
+    usual = np.minimum(x @ (x.T @ offset) / len(x), offset.max(axis=1, keepdims=True))
+    return offset, np.minimum(offset - usual, 0)
+
+
+def _control_bias(data: Measurements, x: np.ndarray, offset: np.ndarray) -> tuple[np.ndarray, ...]:
+    """What the controls show beyond the `offset`: their curve over x, w and d."""
+    served = data.controls_of / np.maximum(data.controls_of.sum(axis=0), 1)
+    known = np.exp(offset) @ served * data.controls.mean(axis=0) + 1e-9
+    pooled, log_known = data.controls.sum(axis=1), np.log(known.sum(axis=1))
+    curve = _control_curve(pooled, x, log_known)
+    shared, own = shrunk_log_ratio(pooled, np.exp(curve)), np.zeros(offset.shape)
+    for chosen in np.unique(data.controls_of, axis=0):
+        if chosen.any() and not chosen.all():
+            expected = np.exp(curve + shared - log_known) * known[:, chosen].sum(axis=1)
+            ratio = shrunk_log_ratio(data.controls[:, chosen].sum(axis=1), expected)
+            own[:, (data.controls_of == chosen).all(axis=1)] = ratio[:, None]
+    return curve - curve.mean(), shared, own
+
+
 def design_of(data: Measurements) -> Design:
-    genes, libraries = data.values.shape
-    x = _covariate_basis(data.covariates, genes)
-    trend, shared, own = np.zeros(genes), np.zeros(genes), np.zeros((genes, libraries))
-    if has_controls := bool(data.controls.any()):
-        pooled = data.controls.sum(axis=1)
-        trend = _control_curve(pooled, x)
-        shared = shrunk_log_ratio(pooled, np.exp(trend))
-        for chosen in np.unique(data.controls_of, axis=0):
-            if chosen.any() and not chosen.all():
-                counts = data.controls[:, chosen].sum(axis=1)
-                expected = np.exp(trend + shared) * counts.sum() / pooled.sum()
-                own[:, (data.controls_of == chosen).all(axis=1)] = shrunk_log_ratio(counts, expected)[:, None]
-    # Bounded below: a gene without reads must stay evidence against a mark, whatever its controls say.
-    shared, own = np.maximum(shared, UNMAPPABLE), np.maximum(own, UNMAPPABLE)
+    x = _covariate_basis(data.covariates, len(data.values))
+    offset, shortfall, own = np.zeros((3, *data.values.shape))
+    shared, has_curve = np.zeros(len(x)), False
+    if data.background is not None:
+        offset, shortfall = _measured_offset(_with_stand_ins(data.background, data.measured), x)
+    if data.controls.any():
+        curve, shared, own = _control_bias(data, x, offset)
+        if has_curve := data.background is None:
+            offset = offset + curve[:, None]
+    # Bounded below: a gene without reads must stay evidence against a mark, whatever its background is.
+    shared = np.maximum(shared, UNMAPPABLE)
+    beyond = np.maximum(UNMAPPABLE - (shortfall + shared[:, None] + own), 0)
+    own_part = np.minimum(beyond, np.maximum(-own, 0))
     return Design(
-        data.values.astype(float), data.line_of, x, trend - trend.mean(), shared, own, 0 * own, has_controls
+        counts=_with_stand_ins(data.values, data.measured),
+        line_of=data.line_of,
+        x=x,
+        offset=offset + beyond - own_part,
+        shared_bias=shared,
+        own_bias=own + own_part,
+        copies=np.zeros(own.shape),
+        measured=data.measured,
+        scarce=beyond > 0,
+        kind="peaks" if data.are_peaks else "genes" if "gene_id" in data.units else "bins",
+        has_curve=has_curve,
     )

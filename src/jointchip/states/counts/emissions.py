@@ -1,35 +1,55 @@
 """Fits the correlated model to one antibody's counts."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from jointchip.measure.measurements import Measurements
 from jointchip.states.counts import screening
+from jointchip.states.counts.averaging import averaged, plausible_fits
 from jointchip.states.counts.bias import design_of
 from jointchip.states.counts.fitting import Fit
 from jointchip.states.counts.likelihood import with_groups
+from jointchip.states.counts.order import genome_order
 from jointchip.states.counts.parameters import library_means, spreads
+from jointchip.states.counts.start import starts
 from jointchip.states.interface import Emissions, ModelFit
+from jointchip.states.patterns.prior import Evidence, Posterior
 
 _WEAK_SEPARATION = 1.5  # only for the user's notice: the likelihood weighs the library
 _WEAK_NOTE = "Marked and unmarked genes overlap widely, so this library counts for little."
 
 
 def fit_counts(data: Measurements) -> ModelFit:
-    chromosome = data.units["chrom"].to_numpy(object, na_value="") if "chrom" in data.units else None
     design = design_of(data)
-    fit = Fit(design, screening.ordinary_genes(data, design), chromosome)
-    fit.improve_counts()
+    ordinary = screening.ordinary_genes(data, design)
+    # A measured background has the copy number in it.
+    order = genome_order(data) if data.background is None else None
+    *rivals, start = starts(design.of_genes(ordinary))
+    fit = Fit(design, start, ordinary, order)
+    fit.explore(rivals)
     fit.finish()
-    prior = with_groups(fit.prior, fit.parameters)
+    fits = plausible_fits(fit)
     return ModelFit(
         _separations(fit, data),
         _library_table(fit, data),
         np.ones(len(data.lines), bool),
-        fit.single_line_posteriors() * fit.known,
-        Emissions(fit.evidence(fit.pooled, bounded=True), prior, present=fit.known),
+        np.mean([each.single_line_posteriors() for each in fits], axis=0),
+        Emissions(_evidence(fits), with_groups(fit.prior, fit.parameters), present=fit.present),
         *library_means(fit.parameters, fit.design),
     )
+
+
+def _evidence(fits: list[Fit]) -> Iterable[Evidence]:
+    chunks = [fit.evidence(fit.pooled, bounded=True) for fit in fits]
+    if len(fits) == 1:
+        return chunks[0]
+    posteriors = [
+        Posterior(Evidence.joined(list(parts)), with_groups(fit.prior, fit.parameters))
+        for fit, parts in zip(fits, chunks, strict=True)
+    ]
+    return [averaged(posteriors)]
 
 
 def _separations(fit: Fit, data: Measurements) -> pd.DataFrame:
@@ -64,10 +84,10 @@ def _library_table(fit: Fit, data: Measurements) -> pd.DataFrame:
                 for name, values in by_state.items()
                 for z, state in enumerate(("unmarked", "marked"))
             },
-            "noise": fit.shape,
-            "states": fit.form,
+            "tail_unmarked": parameters.tail[0],
+            "tail_marked": parameters.tail[1],
             "genes_fitted": len(fit.fitted),
-            "genes_absent": (~fit.known).sum(axis=0)[line],
+            "genes_absent": (~fit.present).sum(axis=0)[line],
             "classes": len(fit.prior.pi) - fit.prior.general,
             "log_likelihood": fit.log_likelihood,
             "iterations": fit.iterations,

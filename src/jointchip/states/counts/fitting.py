@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from jointchip.progress import progress
 from jointchip.states.counts import screening
 from jointchip.states.counts.bias import Design
+from jointchip.states.counts.copies import LOG_COPIES, copy_numbers
 from jointchip.states.counts.likelihood import (
     Expectations,
     Lookup,
@@ -19,16 +20,15 @@ from jointchip.states.counts.likelihood import (
     effect_grid,
     with_groups,
 )
-from jointchip.states.counts.parameters import FORMS, SHAPES, Bounds, Packing, Parameters, spreads
-from jointchip.states.counts.start import starting_values
+from jointchip.states.counts.order import Order
+from jointchip.states.counts.parameters import Packing, Parameters, spreads
 from jointchip.states.patterns.learning import learn_prior
 from jointchip.states.patterns.prior import MIXED, Evidence, PatternPrior, Posterior
 
 _FITTED_CELLS, _FEWEST_FITTED = 130_000, 9000  # genes × lines that the counts' parameters are fitted on
 _MOST_GENES = 25_000
-_EXPLORING_GENES = (3000, 7000)  # the same bounds until the noise's shape is chosen
-_SHAPE_GAIN = 12.0  # in log likelihood, that another shape must win by: about what BIC asks
-_SHAPE_COSTS = {"normal": 0, "gamma-like": 3, "heavy-tailed": 12}  # on the scale of the forms' costs
+_EXPLORING_GENES = (2500, 4000)  # the same bounds for the first rounds
+_FEW_LINES = 3  # up to here, one line's gain could pass for the others' loss, so they take turns
 _CHUNK_CELLS = 2_000_000  # genes × values of u × lines in memory at once
 _NEGLIGIBLE = 3e-5  # posterior of a value of u
 _MARGIN = 0.12  # in u, so that the values kept still cover the posterior after the parameters have moved
@@ -36,31 +36,27 @@ _SHIFTED, _CLIPPED = 2.5, 5.0  # standard deviations beyond the outer states; se
 _MOST_ROUNDS = 6
 _STEPS = 30
 _STALLED, _STALLED_STEPS = 0.2, 4  # so little gain in log likelihood, over so many steps, ends a search
+_SETTLED_COPIES = 0.02  # mean change in log copy number
 _SETTLED = 4e-4  # gain in log likelihood, a gene and line, below which a round has changed nothing
 
 
 class Fit:
     """The model of some libraries, improved a round at a time."""
 
-    def __init__(self, design: Design, ordinary: np.ndarray, chromosome: np.ndarray | None) -> None:
-        self.design, self._ordinary, self._chromosome = design, ordinary, chromosome
-        self.lines = int(design.line_of.max()) + 1
-        plain = design.of_genes(ordinary)
-        plain = plain.of_genes(screening.evenly_read(plain))
-        self.parameters, marked = starting_values(plain)
-        marked = np.repeat(marked[:, None] > 0.5, self.lines, axis=1)
-        self.library_noise = screening.library_noise(self.parameters, plain, marked)
-        self.prior = PatternPrior.vague(self.lines)
+    def __init__(self, design: Design, start: Parameters, ordinary: np.ndarray, order: Order | None) -> None:
+        self.design, self.parameters, self._ordinary, self._order = design, start, ordinary, order
+        self.lines = len(start.loading)
+        self.prior = dataclasses.replace(PatternPrior.vague(self.lines), somewhere=design.kind == "peaks")
+        self.present = np.ones((len(design.x), self.lines), bool)
+        self.library_noise = np.zeros(len(design.line_of))
         self.iterations, self.converged, self.log_likelihood = 0, False, -np.inf
-        self.shape, self.form, self._sample_sizes = "normal", "unlike", _EXPLORING_GENES
-        # The controls alone say what is bias; else a covariate that predicts marking would pass for it.
-        self._bounds: Bounds = {"slopes": (0, 0)} if design.has_controls else {}
+        self._sample_sizes = _EXPLORING_GENES
         self._screen()
 
     def _screen(self) -> None:
-        self.known = screening.known_genes(self.parameters, self.design, self._chromosome)
-        self.fitted = np.flatnonzero(self._ordinary & screening.within_reach(self.parameters, self.design))
-        self.pooled = Pooled.of(self.design, self.library_noise, self.known)
+        self.pooled = Pooled.of(self.design, self.library_noise, self.present)
+        usable = self._ordinary & self.pooled.known.any(axis=1)
+        self.fitted = np.flatnonzero(usable & screening.within_reach(self.parameters, self.design))
         most = np.clip(_FITTED_CELLS // self.lines, *self._sample_sizes)
         spaced = np.linspace(0, len(self.fitted) - 1, min(most, len(self.fitted))).astype(int)
         self._sample = self.pooled.of_genes(self.fitted[spaced])
@@ -81,16 +77,15 @@ class Fit:
 
     def evidence(self, pooled: Pooled, *, bounded: bool = False) -> Iterator[Evidence]:
         for lookup in self.lookups(self.model(), pooled, bounded=bounded):
-            yield _without_negligible(lookup.evidence)
+            yield _without_negligible(lookup.evidence, self.prior)
 
-    def improve_counts(self, steps: int = _STEPS) -> float:
+    def improve_counts(self, steps: int = _STEPS, held: tuple[str, ...] = ()) -> float:
         """Returns the gain in log likelihood, a gene and line."""
         model, sample = self.model(), self._sample
-        parts = [_mattering(lookup.evidence) for lookup in self.lookups(model, sample)]
+        parts = [_mattering(lookup.evidence, self.prior) for lookup in self.lookups(model, sample)]
         active = np.concatenate(parts).reshape(-1, len(model.grid))
         active = maximum_filter1d(active, 1 + 2 * int(np.ceil(_MARGIN / np.diff(model.grid)[0])), axis=1)
-        form = FORMS[self.form]
-        packing = Packing(self.parameters, self._bounds | SHAPES[self.shape] | form.bounds, alike=form.alike)
+        packing = Packing(self.parameters, self.design, held)
         genes, values = len(active), []
 
         def cost(vector: np.ndarray) -> tuple[float, np.ndarray]:
@@ -126,89 +121,113 @@ class Fit:
         self.iterations += best.nit
         return (-best.fun - values[0]) / self.lines
 
-    def improve_prior(self) -> None:
+    def improve_prior(self, pooled: Pooled) -> None:
         prior = with_groups(self.prior, self.parameters)
-        self.prior = learn_prior(self.evidence(self.pooled.of_genes(self.fitted)), prior, len(self.fitted))
+        self.prior = learn_prior(self.evidence(pooled), prior, len(pooled.omega))
         self.parameters = self.parameters._replace(log_groups=np.log(self.prior.groups))
 
-    def rescreen(self) -> None:
-        has_replicates = len(self.design.line_of) > self.lines
-        if has_replicates or (self._chromosome is not None and self.lines > 1):
+    def improve_library_noise(self) -> None:
+        if len(self.design.line_of) > self.lines:
             prior = with_groups(self.prior, self.parameters)
-            parts = [Posterior(part, prior).marked() for part in self.evidence(self.pooled)]
-            marked = np.hstack(parts).T
-            if self.lines > 1 and self._chromosome is not None:
-                copies = screening.copy_numbers(self.parameters, self.design, marked, self._chromosome)
-                self.design = dataclasses.replace(self.design, copies=copies)
-            self.library_noise = screening.library_noise(
-                self.parameters, self.design.of_genes(self.fitted), marked[self.fitted]
+            marked = np.hstack([Posterior(part, prior).marked() for part in self.evidence(self._sample)]).T
+            self.library_noise = screening.library_noise(self.parameters, self._sample.design, marked)
+            self._screen()
+
+    def improve_copies(self) -> float:
+        """Each line's, given the other lines. Returns the mean change."""
+        before, every = self.design.copies, np.arange(self.lines)
+        model, prior = self.model(), with_groups(self.prior, self.parameters)
+        for lines in every[:, None] if self.lines <= _FEW_LINES else [every]:
+            parts = []
+            for lookup in self.lookups(model, self.pooled):
+                posterior = Posterior(lookup.evidence, prior)
+                chances = lookup.if_shifted(posterior.atoms, posterior.mixed_marks(), lines, LOG_COPIES)
+                parts.append(chances.astype(np.float32))
+            self._set_copies(lines, parts)
+        return float(abs(self.design.copies - before).mean())
+
+    def start_copies(self) -> None:
+        """From each line alone, so that one line's loss is not shared out among the others as a gain."""
+        lookup, marked = self._alone(Expectations(self.parameters, self.pooled))
+        every, atoms = np.arange(self.lines), np.outer([0, 0, 1], np.ones(marked.shape[1]))
+        self._set_copies(every, [lookup.if_shifted(atoms, marked, every, LOG_COPIES)])
+
+    def _set_copies(self, lines: np.ndarray, parts: list[np.ndarray]) -> None:
+        copies, design = self.design.copies.copy(), self.design
+        for index, line in enumerate(lines):
+            own = design.line_of == line
+            likelihood = np.concatenate([part[index] for part in parts], dtype=float)
+            likelihood[~design.measured[:, own].any(axis=1)] = 1
+            # Peaks show no background, so among them lost DNA cannot be told from a lost mark.
+            shifts, self.present[:, line] = copy_numbers(
+                likelihood,
+                self._order,
+                design.scarce[:, own].all(axis=1),
+                self._ordinary,
+                may_lack=not self.prior.somewhere,
             )
+            copies[:, own] = shifts[:, None]
+        self.design = dataclasses.replace(design, copies=copies)
         self._screen()
 
-    def _rival(self, shape: str, form: str, steps: int) -> "Fit":
-        rival = copy.copy(self)
-        rival.shape, rival.form = shape, form
-        if shape != self.shape:
-            rival.parameters = self.parameters._replace(tail=np.full(2, 0.25), grading=np.full(2, 0.1))
-        rival.improve_counts(steps)
-        return rival
-
-    def _adopt(self, rival: "Fit") -> None:
-        self.shape, self.form = rival.shape, rival.form
-        self.parameters, self.iterations = rival.parameters, rival.iterations
-
-    def choose_shape(self) -> None:
-        rivals = [self._rival(shape, self.form, _STEPS // 3) for shape in SHAPES if shape != self.shape]
-        best = max(rivals, key=lambda rival: rival.log_likelihood)
-        if best.log_likelihood > self.log_likelihood + _SHAPE_GAIN:
-            self._adopt(best)
-
-    def choose_form(self) -> None:
-        # One line cannot tell u from e, so there the shape and the form stand in for each other.
-        shapes, steps = ([self.shape], _STEPS // 3) if self.lines > 1 else (list(SHAPES), 2 * _STEPS)
-        rivals = (self._rival(shape, form, steps) for shape in shapes for form in FORMS)
-        self._adopt(
-            max(rivals, key=lambda fit: fit.log_likelihood - FORMS[fit.form].cost - _SHAPE_COSTS[fit.shape])
-        )
+    def explore(self, rivals: list[Parameters]) -> None:
+        """Goes a little way from its own start and from each of the `rivals`, on the same counts, and takes the best."""
+        self.improve_library_noise()
+        self.start_copies()
+        fits = [copy.copy(self) for _ in range(1 + len(rivals))]
+        for fit, start in zip(fits, [self.parameters, *rivals], strict=True):
+            fit.parameters = start
+            fit.improve_prior(self._sample)
+            fit.improve_counts(_STEPS // 2)
+        best = max(fits, key=lambda fit: fit.log_likelihood)
+        self.parameters, self.prior, self.iterations = best.parameters, best.prior, best.iterations
 
     def finish(self) -> None:
-        self.rescreen()
-        self.improve_prior()
-        self.improve_counts(_STEPS // 2)
-        self.choose_shape()
-        self.choose_form()
+        for _ in range(_MOST_ROUNDS):
+            change = self.improve_copies()
+            self.improve_library_noise()
+            self.improve_prior(self._sample)
+            self.improve_counts(_STEPS // 2)
+            if change < _SETTLED_COPIES:
+                break
         self._sample_sizes = (_FEWEST_FITTED, _MOST_GENES)
         self._screen()
-        if self.shape != "normal":
-            self.improve_counts(_STEPS // 2)
-            self.improve_prior()
+        self.improve_prior(self._sample)
         for _ in range(_MOST_ROUNDS):
             if self.improve_counts() < _SETTLED:
                 self.converged = True
                 break
-        self.improve_prior()
+        self.improve_prior(self.pooled.of_genes(self.fitted))
 
-    def single_line_posteriors(self) -> np.ndarray:
-        """G × K, each from that line's counts alone."""
+    def _alone(self, expected: Expectations) -> tuple[Lookup, np.ndarray]:
+        """The evidence of each line's counts alone, and the K × G posteriors from it."""
         prior = with_groups(self.prior, self.parameters)
-        in_group = np.stack([np.zeros(self.lines), np.ones(self.lines), prior.weights @ prior.pi])
-        share = prior.of_groups(self.design.x @ self.parameters.tilt).T @ in_group
+        in_group = np.stack(
+            [np.zeros(self.lines), np.ones(self.lines), prior.weights / prior.allowed @ prior.pi]
+        )
+        share = np.minimum(in_group.T @ prior.of_groups(self.design.x @ self.parameters.tilt), 1)
         # Alone, a line cannot tell the gene effect from its own noise, so their sum is the noise.
         model = Model(self.parameters, np.zeros(1))
         model.absorb_gene_effect()
+        lookup = Lookup(model, self.pooled, expected, np.ones((len(self.design.x), 1), bool))
+        p = lookup.evidence.p
+        return lookup, share * p / (share * p + (1 - share) * (1 - p))
+
+    def single_line_posteriors(self) -> np.ndarray:
+        """G × K, each from that line's counts alone."""
         expected = Expectations(self.parameters, self.pooled)
         expected.log_ratio = _bounded(expected.log_ratio, self.pooled, self.parameters, together=False)
-        p = Lookup(model, self.pooled, expected, np.ones((len(share), 1), bool)).evidence.p.T
-        return share * p / (share * p + (1 - share) * (1 - p))
+        return self._alone(expected)[1].T * self.present
 
 
-def _mattering(evidence: Evidence) -> np.ndarray:
+def _mattering(evidence: Evidence, prior: PatternPrior) -> np.ndarray:
     """The atoms with some posterior under a prior that allows every pattern."""
-    return Posterior(evidence, PatternPrior.vague(len(evidence.p), mixed=0.3)).atoms.sum(axis=0) > _NEGLIGIBLE
+    vague = dataclasses.replace(PatternPrior.vague(len(evidence.p), mixed=0.3), somewhere=prior.somewhere)
+    return Posterior(evidence, vague).atoms.sum(axis=0) > _NEGLIGIBLE
 
 
-def _without_negligible(evidence: Evidence) -> Evidence:
-    kept = _mattering(evidence)
+def _without_negligible(evidence: Evidence, prior: PatternPrior) -> Evidence:
+    kept = _mattering(evidence, prior)
     # However sure an item is, its other uniform pattern keeps its best atoms, and so a posterior to rank by.
     uniform = evidence.weight[:MIXED]
     best = evidence.spread(np.maximum.reduceat(uniform, evidence.offsets[:-1], axis=1))
@@ -225,7 +244,8 @@ def _bounded(
     counting = np.exp(-np.maximum(log_ratio + pooled.log_count, 0))
     sd, known = np.sqrt(spreads(parameters).T[:, None] ** 2 + counting), pooled.rows.T >= 0
     excess = np.stack([log_ratio[0] - _SHIFTED * sd[0], -log_ratio[1] - (_SHIFTED + 1) * sd[1]])
-    too_low, too_high = np.where(known, excess, np.inf).min(axis=2, keepdims=True) if together else excess
+    least = np.where(known, excess, excess.max()).min(axis=2, keepdims=True)
+    too_low, too_high = least if together else excess
     has_reads = pooled.rows.T > 0
     moved = log_ratio - np.maximum(too_low, 0) + np.maximum(too_high, 0) * has_reads
     return (

@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from jointchip.states.patterns.prior import TILT, Evidence, PatternPrior, Poster
 
 _EFFECT_REACH = 6.5  # standard deviations
 _NUDGE = 1e-5  # for the derivatives of the noise's shape
+_UNLIKELY = 2e-5  # a value of u and a state that the other lines leave less chance are skipped
 _SPLIT_LIMIT = 12.0  # the most that the replicates' shares of a count may add to the log odds
 
 
@@ -42,18 +44,27 @@ class Pooled:
 
     design: Design
     omega: np.ndarray  # G × L
-    rows: np.ndarray  # K × G rows of the count tables; −1 where the line lacks the gene
+    count_rows: np.ndarray  # K × G rows of the count tables
+    known: np.ndarray  # G × K, false where the line lacks the gene or did not measure it
     log_count: np.ndarray  # G × K
 
     @staticmethod
-    def of(design: Design, library_noise: np.ndarray, known: np.ndarray) -> "Pooled":
-        omega = 1 / (1 + library_noise * (design.counts + 0.5))
+    def of(design: Design, library_noise: np.ndarray, present: np.ndarray) -> "Pooled":
+        measured = design.measured @ design.membership > 0
+        omega = (design.measured | ~measured[:, design.line_of]) / (1 + library_noise * (design.counts + 0.5))
         rows, log_count = noise.table_rows((omega * design.counts) @ design.membership)
-        return Pooled(design, omega, np.ascontiguousarray(np.where(known, rows, -1).T), log_count)
+        return Pooled(design, omega, np.ascontiguousarray(rows.T), present & measured, log_count)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """−1 where the count says nothing."""
+        return np.ascontiguousarray(np.where(self.known.T, self.count_rows, -1))
 
     def of_genes(self, genes: np.ndarray | slice) -> "Pooled":
-        rows = np.ascontiguousarray(self.rows[:, genes])
-        return Pooled(self.design.of_genes(genes), self.omega[genes], rows, self.log_count[genes])
+        rows = np.ascontiguousarray(self.count_rows[:, genes])
+        return Pooled(
+            self.design.of_genes(genes), self.omega[genes], rows, self.known[genes], self.log_count[genes]
+        )
 
 
 class Model:
@@ -171,6 +182,19 @@ class Lookup:
         value = np.log(posterior.likelihood).sum() + self.log_scale.sum() + expected.split[0].sum()
         return float(value), gradient
 
+    def if_shifted(
+        self, atoms: np.ndarray, mixed_marks: np.ndarray, lines: np.ndarray, shifts: np.ndarray
+    ) -> np.ndarray:
+        """Lines × G × shifts: the chance of a line's count, given the other lines', if its log copy number were
+        each of `shifts`. Two more columns are for the usual number, if it were surely unmarked or marked."""
+        pooled = self.pooled
+        now = pooled.design.copies[:, pooled.design.membership.argmax(axis=0)]
+        tables, _, *places = self._places
+        given = (pooled.known, atoms, mixed_marks)
+        return _shifted(
+            tables, pooled.count_rows, *places, *given, lines, now / noise.STEP, shifts / noise.STEP
+        )
+
 
 def with_groups(prior: PatternPrior, parameters: Parameters) -> PatternPrior:
     groups = np.exp(parameters.log_groups)
@@ -231,6 +255,56 @@ def _look_up(
                     log_weight[group, index] += np.log(product[group, index])
                     product[group, index] = 1
     return p, log_weight
+
+
+@kernel
+def _shifted(
+    tables: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    slopes: np.ndarray,
+    u: np.ndarray,
+    offsets: np.ndarray,
+    known: np.ndarray,
+    atoms: np.ndarray,
+    mixed_marks: np.ndarray,
+    lines: np.ndarray,
+    now: np.ndarray,
+    shifts: np.ndarray,
+) -> np.ndarray:
+    chances = np.zeros((len(lines), rows.shape[1], len(shifts) + 2))
+    others = np.empty(
+        (2, np.diff(offsets).max())
+    )  # the posterior of u and the state, without the line's count
+    for index, k in enumerate(lines):
+        for gene in range(rows.shape[1]):
+            first, size, row = offsets[gene], offsets[gene + 1] - offsets[gene], rows[k, gene]
+            chance, total = chances[index, gene], 0.0
+            for z in range(2):
+                uniform_table, mixed_table = tables[k, z, row], tables[k, 2 + z, row]
+                for atom in range(first, first + size):
+                    uniform = atoms[z, atom]
+                    mixed = mixed_marks[k, atom] if z else max(atoms[2, atom] - mixed_marks[k, atom], 0.0)
+                    if known[gene, k]:
+                        at, past = _place(columns[k, z, gene] + slopes[k, z] * u[atom])
+                        uniform /= _between(uniform_table, at, past)[0]
+                        mixed /= _between(mixed_table, at, past)[0]
+                    others[z, atom - first] = uniform + mixed
+                    total += uniform + mixed
+            for z in range(2):
+                table = tables[k, z, row]
+                for node in range(size):
+                    either = (others[0, node] + others[1, node]) / total
+                    if either < _UNLIKELY:
+                        continue
+                    usual = columns[k, z, gene] + slopes[k, z] * u[first + node] - now[gene, k]
+                    at, past = _place(usual)
+                    chance[len(shifts) + z] += either * _between(table, at, past)[0]
+                    weight = others[z, node] / total
+                    for shift in range(len(shifts) if weight >= _UNLIKELY else 0):
+                        at, past = _place(usual + shifts[shift])
+                        chance[shift] += weight * _between(table, at, past)[0]
+    return chances
 
 
 @kernel

@@ -33,8 +33,8 @@ def gap_predictors(design: Design) -> np.ndarray:
 
 def log_means(parameters: Parameters, design: Design) -> tuple[np.ndarray, np.ndarray]:
     """2 × G × L log means at u = 0, if unmarked and if marked, and G factors on the libraries' gaps."""
-    common = design.trend + parameters.control[0] * design.shared_bias
-    unmarked = design.x @ parameters.slopes.T + parameters.depth + common[:, None] + design.copies
+    unmarked = design.x @ parameters.slopes.T + parameters.depth + design.offset + design.copies
+    unmarked = unmarked + parameters.control[0] * design.shared_bias[:, None]
     unmarked = unmarked + parameters.control[1] * design.own_bias
     gap_factor = np.exp(gap_predictors(design) @ parameters.gap_slopes)
     return np.stack([unmarked, unmarked + np.outer(gap_factor, parameters.gap)]), gap_factor
@@ -60,16 +60,17 @@ class _Block(NamedTuple):
 _COMMON = {
     "depth": _Block(0.7, 0, 100),
     "slopes": _Block(0.7, 0, 10),
-    "gap": _Block(1.2, 2, 10, 0),
+    "gap": _Block(1.2, 2, 10),
     "loading": _Block(0.8, 0.4, 1, 0, 4),
     "log_sigma": _Block(1.2, -1, 2, -3.2, 1),
-    "grading": _Block(3, 0.1, 0.3),
+    "grading": _Block(3, 0, 0.1, 0.01, 0.25),
     "control": _Block(2, 1, 1, 0, 2),
     "gap_slopes": _Block(0.7, 0, 0.3, -1, 1),
-    "tail": _Block(2, 0.25, 0.15),
-    "skew": _Block(8, 0, 100),
+    # Tails heavier than Student's t with 5 degrees of freedom, or a wider grading, take real changes for noise.
+    "tail": _Block(2, 0.1, 0.15, 0.05, 0.62),
+    "skew": _Block(10, 0, 1, -3, 0.15),
     "effect_tail": _Block(3, 0.1, 0.1, 0.05, 0.8),
-    "effect_skew": _Block(2.5, 0, 0.5),
+    "effect_skew": _Block(2.5, 0, 0.2, -0.6, 0.6),
     "log_groups": _Block(3, -1, 10, -15, 5),
     "tilt": _Block(2.5, 0, 2, -5, 5),
 }
@@ -81,32 +82,14 @@ _OWN = {
     "loading": _Block(0.6, 0, 0.15),
     "log_sigma": _Block(1.3, 0, 0.5, -2, 2),
 }
-# The shapes that the noise may have, as bounds. Freedom that the counts do not ask for costs power, since a tail
-# and a rare pattern look alike. Tails heavier than Student's t with 5 degrees of freedom, or a wider grading,
-# would take real changes for noise.
-Bounds = dict[str, tuple[float, float]]
-SHAPES: dict[str, Bounds] = {
-    "normal": {"tail": (0.05, 0.05), "skew": (0, 0), "grading": (0, 0)},
-    "gamma-like": {"tail": (0.05, 0.35), "skew": (-3, -3), "grading": (0, 0)},
-    "heavy-tailed": {"tail": (0.05, 0.62), "skew": (-0.15, 0.15), "grading": (0.01, 0.25)},
-}
-
-
-class Form(NamedTuple):
-    """How the two states' distributions may differ from each other and from a symmetric one."""
-
-    alike: bool  # both states have one λ and one σ, on average over the lines
-    bounds: Bounds
-    cost: float  # in log likelihood: about what BIC asks for its parameters
-
-
-# Unlike spreads can mimic a skewed gene effect, but put the border between the states in the wrong place.
-FORMS = {
-    "alike": Form(True, {"effect_skew": (0, 0)}, 0),
-    "skewed": Form(True, {"effect_skew": (-0.6, 0.6)}, 3),
-    "unlike": Form(False, {"effect_skew": (0, 0)}, 8),
-}
-_BY_STATE = ("loading", "log_sigma")
+# Standard deviations of priors on half the difference between the two states. Unlike spreads can mimic a skewed
+# gene effect, but put the border between the states in the wrong place, so the counts must ask for them.
+# The first is for a broader unmarked state, whose upper tail would take in plainly enriched genes.
+_CONTRAST_SD = {"loading": (0.007, 0.03), "log_sigma": (0.1, 0.1)}
+_BEND = 0.1  # how softly each gap is held above its least value: a mark never lowers a count
+_HALF_DIFFERENCE = np.array([-0.5, 0.5])
+# Peaks stand well above a background that their table hardly shows. A smaller gap would split graded peaks.
+LEAST_PEAK_GAP = np.log(4)  # on average; one line may have half of it
 _SEEN_BY_EVERY_LINE = ("log_sigma", "tail", "skew")
 
 
@@ -114,53 +97,72 @@ class Packing:
     """Parameters as one vector. Values of many libraries are a common part plus departures that sum to zero,
     since the gene effect hides the common part, which is far less certain than the departures."""
 
-    def __init__(self, like: Parameters, bounds: Bounds, *, alike: bool = False) -> None:
-        self._like, self._alike, lines = like, alike, len(like.loading)
-        blocks, sizes = [], []
+    def __init__(self, like: Parameters, design: Design, held: tuple[str, ...] = ()) -> None:
+        # The controls alone say what is bias; else a covariate that predicts marking would pass for it.
+        held += ("slopes",) * design.has_curve
+        # Peaks show too little background to give each replicate a gap of its own.
+        sharing = (
+            design.line_of[:, None] == design.line_of if design.kind == "peaks" else np.eye(len(like.gap))
+        )
+        self._gap_sharing = sharing / sharing.sum(axis=0)
+        self._least_gap = LEAST_PEAK_GAP / 2 if design.kind == "peaks" else 0
+        self._like, lines = like, len(like.loading)
+        blocks, values, is_held = [], [], []
         for name, value, is_own in self._parts(like):
             block = (_OWN if is_own else _COMMON)[name]
             if not is_own and name in _SEEN_BY_EVERY_LINE:
                 block = block._replace(step=block.step / np.sqrt(lines))
-            if name in bounds and (not is_own or name == "gap"):
-                block = block._replace(low=bounds[name][0], high=bounds[name][1])
-            blocks.append(block)
-            sizes.append(value.size)
-        self._step, self._centre, self._sd, low, high = np.repeat(blocks, sizes, axis=0).T
-        self._ends = np.cumsum(sizes)[:-1]
-        self.bounds = np.column_stack([low, high]) / self._step[:, None]
-
-    def _common(self, name: str, value: np.ndarray) -> np.ndarray:
-        return np.full(2, value.mean()) if self._alike and name in _BY_STATE else value
+            if not is_own and name == "gap" and design.kind == "peaks":
+                block = block._replace(low=LEAST_PEAK_GAP)
+            blocks += [block] * value.size
+            values.append(value.ravel())
+            is_held += [name in held and not is_own] * value.size
+        self._step, self._centre, self._sd, *bounds = np.array(blocks).T
+        self._ends = np.cumsum([len(value) for value in values])[:-1]
+        self.bounds = (np.where(is_held, np.concatenate(values), bounds) / self._step).T
 
     def _parts(
         self, parameters: Parameters, *, is_gradient: bool = False
     ) -> Iterator[tuple[str, np.ndarray, bool]]:
         for name, value in parameters._asdict().items():
             if name in _OWN:
-                yield (
-                    name,
-                    self._common(name, value.sum(axis=0) if is_gradient else value.mean(axis=0)),
-                    False,
-                )
+                yield name, value.sum(axis=0) if is_gradient else value.mean(axis=0), False
                 yield name, value - value.mean(axis=0), True
             else:
                 yield name, value, False
 
     def pack(self, parameters: Parameters) -> np.ndarray:
+        above = np.maximum(parameters.gap - self._least_gap, 0.1 * _BEND)
+        parameters = parameters._replace(
+            gap=self._least_gap + above + _BEND * np.log(-np.expm1(-above / _BEND))
+        )
         vector = np.concatenate([value.ravel() for _, value, _ in self._parts(parameters)]) / self._step
         return np.clip(vector, *self.bounds.T)
 
     def unpack(self, vector: np.ndarray) -> Parameters:
         parts, values = iter(np.split(vector * self._step, self._ends)), {}
         for name, like in self._like._asdict().items():
-            values[name] = self._common(name, next(parts))
+            values[name] = next(parts)
             if name in _OWN:
                 own = next(parts).reshape(like.shape)
                 values[name] = values[name] + own - own.mean(axis=0)
+        above = self._gap_sharing @ values["gap"] - self._least_gap
+        values["gap"] = self._least_gap + _BEND * np.logaddexp(0, above / _BEND)
         return Parameters(**values)
 
     def with_prior(self, vector: np.ndarray, value: float, gradient: Parameters) -> tuple[float, np.ndarray]:
         """The log likelihood and its gradient, as a log posterior of `vector`."""
+        parameters = self.unpack(vector)
+        by_gap = -gradient.gap * np.expm1((self._least_gap - parameters.gap) / _BEND)
+        gradient = gradient._replace(gap=self._gap_sharing @ by_gap)
+        for name, (if_negative, if_positive) in _CONTRAST_SD.items():
+            by_line = getattr(parameters, name)
+            contrast = by_line.mean(axis=0) @ _HALF_DIFFERENCE
+            sd = if_negative if contrast < 0 else if_positive
+            contrast /= sd
+            value -= contrast**2 / 2
+            pull = contrast / sd * _HALF_DIFFERENCE / len(by_line)
+            gradient = gradient._replace(**{name: getattr(gradient, name) - pull})
         flat = np.concatenate([part.ravel() for _, part, _ in self._parts(gradient, is_gradient=True)])
         z = (vector * self._step - self._centre) / self._sd
         return value - 0.5 * z @ z, (flat - z / self._sd) * self._step

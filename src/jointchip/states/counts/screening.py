@@ -1,20 +1,14 @@
-"""Genes that must not shape the fit, genes that a line lacks, and how noisy each replicate is."""
+"""Genes that must not shape the fit, and how noisy each replicate is."""
 
 import numpy as np
-import pandas as pd
 
 from jointchip.measure.measurements import Measurements
 from jointchip.states.counts.bias import UNMAPPABLE, Design
 from jointchip.states.counts.parameters import Parameters, library_means, log_means, spreads
-from jointchip.states.counts.runs import breaks
 
 TINY_GENE = 200  # bases; shorter than a fragment
 _STRAY = 4.0  # standard deviations beyond the outer states
 _LOST = 0.03  # of the expected reads: what mismapping leaves on a chromosome or gene that is not there
-_LOST_CHROMOSOME = 0.06
-_MANY_LOST, _FEW_GENES = 0.003, 300  # a share of the genes, and what keeps it low in a small table
-_GENES_FOR_COPIES = 15  # of each kind in a run
-_LEAST_SHIFT = 0.15  # less than one more copy in four
 _EMPTY_EXCESS = 2  # times the genes without reads that a geometric law predicts
 _TELLING_READS = 12  # so many expected, and next to none seen, is no accident
 
@@ -27,6 +21,8 @@ def ordinary_genes(data: Measurements, design: Design) -> np.ndarray:
     curve = x @ np.linalg.lstsq(x[seen], np.log(total[seen]))[0]
     low = np.exp(curve + np.quantile(np.log(total[seen]) - curve[seen], 0.15))
     ordinary = (design.shared_bias > UNMAPPABLE) & ~_is_lost(total, low) & (total + 1 > 0.1 * low)
+    if design.kind == "bins":  # most of a genome is background, so a bin far below the rest is hard to map
+        ordinary &= total + 2 > 0.35 * np.quantile(total[seen], 0.4)
     ordinary &= ~_surplus_empty(total, curve)
     large = ordinary & (data.covariates.get("length", TINY_GENE) >= TINY_GENE)
     return next(genes for genes in (large, ordinary, np.ones_like(seen)) if genes.mean() > 0.3)
@@ -41,20 +37,13 @@ def _surplus_empty(total: np.ndarray, curve: np.ndarray) -> np.ndarray:
     expected = int(((total == 1).sum() + 1) ** 2 / ((total == 2).sum() + 1))
     surplus = np.zeros(len(total), bool)
     if len(empty) > _EMPTY_EXCESS * expected:
+        empty = np.random.default_rng(0).permutation(empty)  # else ties would go by the place in the genome
         surplus[empty[np.argsort(curve[empty], kind="stable")[expected:]]] = True
     return surplus
 
 
 def _is_lost(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return (expected >= _TELLING_READS) & (counts <= _LOST * expected)
-
-
-def evenly_read(design: Design) -> np.ndarray:
-    """The genes that no library lacks while the others have plenty, as far as can be told without a fit."""
-    depth = np.quantile(design.counts, 0.75, axis=0) + 1
-    others = np.quantile(design.counts / depth, 0.6, axis=1, keepdims=True) * depth
-    even = ~(_is_lost(design.counts, others) & (design.counts <= 1)).any(axis=1)
-    return even if even.mean() > 0.5 else np.ones_like(even)
 
 
 def line_means(parameters: Parameters, design: Design) -> np.ndarray:
@@ -78,86 +67,6 @@ def within_reach(parameters: Parameters, design: Design) -> np.ndarray:
     )
 
 
-def known_genes(parameters: Parameters, design: Design, chromosome: np.ndarray | None) -> np.ndarray:
-    """G × K, false where a line has far fewer reads than even the background gives, as after a deletion."""
-    without_own = parameters._replace(control=parameters.control * [1, 0])
-    counts, background = design.counts @ design.membership, line_means(without_own, design)[0]
-    # Where every line is low, it is the gene that lacks reads, not one line that lacks the gene.
-    level = np.minimum((counts / background).max(axis=1, keepdims=True) / np.exp(parameters.gap.mean()), 1)
-    lost = _is_lost(counts, background * np.sqrt(level))
-    # A line that plainly lacks many genes probably lacks those too where a zero is less telling.
-    share = lost.sum(axis=0) / ((background * np.sqrt(level) >= _TELLING_READS).sum(axis=0) + _FEW_GENES)
-    variance = spreads(parameters)[:, 0] ** 2
-    lost |= (counts == 0) & (
-        share > np.maximum(_MANY_LOST, 0.1 * (1 + background * variance) ** (-1 / variance))
-    )
-    if chromosome is not None:
-        index = np.unique(chromosome.astype(str), return_inverse=True)[1]
-        seen, expected = (
-            np.array([np.bincount(index, line) for line in values.T]).T for values in (counts, background)
-        )
-        best = np.minimum((seen / expected).max(axis=1, keepdims=True), 3)
-        absent = (
-            (best * expected >= _TELLING_READS)
-            & (seen <= _LOST_CHROMOSOME * best * expected)
-            & (seen < 0.2 * expected)
-        )
-        lost |= absent[index]
-    return ~lost | lost.all(axis=1, keepdims=True)
-
-
-def copy_numbers(
-    parameters: Parameters, design: Design, marked: np.ndarray, chromosome: np.ndarray
-) -> np.ndarray:
-    """G × L log ratios, where a line has more or fewer reads than the others along a run of genes.
-
-    Copy number moves marked and unmarked genes alike. A chromosome-wide mark, as on an inactive X, moves the
-    unmarked ones more, so only the shift that both kinds share is taken. `marked` is G × K.
-    """
-    means, counts = line_means(parameters, design), design.counts @ design.membership
-    is_marked = marked.mean(axis=1) > 0.5
-    residual = np.log((counts + 0.5) / (np.where(is_marked[:, None], means[1], means[0]) + 0.5))
-    chromosomes = list(pd.Series(chromosome).groupby(chromosome).indices.values())
-    # Rows are neighbours only in the genome's order. Sorted by fold change, true differences would make a run.
-    in_order = len(chromosomes) > 1 and all(np.ptp(genes) < len(genes) for genes in chromosomes)
-    # A line's own control has shown its gains already, and a run that still stands out is a domain of the mark.
-    undivided = (design.own_bias.any(axis=0) @ design.membership > 0) | (not in_order)
-
-    def shifts_from(centre: np.ndarray) -> np.ndarray:
-        lines = zip((residual.T - centre), undivided, strict=True)
-        return np.column_stack([_run_shifts(line, is_marked, chromosomes, whole=own) for line, own in lines])
-
-    shifts = shifts_from(np.median(residual, axis=1))
-    if shifts.any():  # a gained line has also pulled up the median that it was measured against
-        shifts = shifts_from(np.median(residual - shifts, axis=1))
-    return shifts[:, design.line_of]
-
-
-def _run_shifts(
-    residual: np.ndarray, is_marked: np.ndarray, chromosomes: list[np.ndarray], *, whole: bool
-) -> np.ndarray:
-    """Of one line. With `whole`, chromosomes are not divided."""
-    shifts = np.zeros_like(residual)
-    # Clipped, so that a few differential genes in a row make no run.
-    low, high = np.quantile(residual, [0.05, 0.95])
-    scores = np.clip(residual, low, high)
-    scores /= max(scores.std(), 1e-9)
-    for genes in chromosomes:
-        for run in [genes] if whole else np.split(genes, breaks(scores[genes])):
-            shifts[run] = _shared_shift(residual[run], is_marked[run])
-    return shifts
-
-
-def _shared_shift(residual: np.ndarray, is_marked: np.ndarray) -> float:
-    kinds = [residual[is_marked], residual[~is_marked]]
-    if min(map(len, kinds)) < _GENES_FOR_COPIES:
-        return 0.0
-    low, high = sorted(float(np.median(kind)) for kind in kinds)
-    shift = max(low, 0) + min(high, 0)
-    error = np.median(abs(residual - shift)) * 2 / np.sqrt(len(residual))
-    return shift if abs(shift) > max(_LEAST_SHIFT, 3 * error) and shift > UNMAPPABLE else 0.0
-
-
 def library_noise(parameters: Parameters, design: Design, marked: np.ndarray) -> np.ndarray:
     """φ: the variance of each library's log rate that its replicates do not share. `marked` is G × K."""
     (unmarked, _), gap_factor = log_means(parameters, design)
@@ -167,7 +76,8 @@ def library_noise(parameters: Parameters, design: Design, marked: np.ndarray) ->
         libraries = np.flatnonzero(design.line_of == line)
         counts, rate = design.counts[:, libraries], np.exp(mean[:, libraries])
         expected = rate * (counts.sum(axis=1) / rate.sum(axis=1))[:, None]
-        deep = expected.min(axis=1) >= min(8, np.quantile(expected.min(axis=1), 0.7))
+        least = expected.min(axis=1) * design.measured[:, libraries].all(axis=1)
+        deep = least >= min(8, np.quantile(least, 0.7))
         covariance = np.cov((np.log(counts + 0.5) - mean[:, libraries])[deep].T)
         own = np.diag(covariance) - (1 / (expected[deep] + 0.5)).mean(axis=0)
         shared = covariance[~np.eye(len(libraries), dtype=bool)].mean()

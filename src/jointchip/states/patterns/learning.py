@@ -1,6 +1,7 @@
 """Learns which patterns are common, by EM over the classes of the prior."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,7 @@ def learn_prior(chunks: Iterable[Evidence], prior: PatternPrior, items: int) -> 
     if lines == 1:
         return prior
     vague = PatternPrior.vague(lines, prior.groups[1] / prior.groups[:2].sum())
+    vague = replace(vague, somewhere=prior.somewhere)
     evidence, count = _sample(chunks, vague, items)
     prior = _with_seed_classes(Posterior(evidence, vague), count)
     previous = -np.inf
@@ -71,8 +73,8 @@ def _with_seed_classes(posterior: Posterior, count: np.ndarray) -> PatternPrior:
         mass = mass - members
     weights = np.append(vague.weights * (1 + mass.sum() + 0.2 * sum(sizes)), sizes)
     groups = posterior.groups @ count + 1
-    return PatternPrior(
-        groups / groups.sum(), weights / weights.sum(), np.vstack([vague.pi, *seeds]), vague.general
+    return replace(
+        vague, groups=groups / groups.sum(), weights=weights / weights.sum(), pi=np.vstack([vague.pi, *seeds])
     )
 
 
@@ -85,10 +87,15 @@ def _maximised(posterior: Posterior, count: np.ndarray) -> PatternPrior:
     prior = posterior.prior
     sizes, marks = posterior.class_counts(count)
     learnt = np.arange(len(sizes)) >= prior.general
-    pi = np.where(learnt[:, None], (marks + _PSEUDO_ITEMS) / (sizes[:, None] + 2 * _PSEUDO_ITEMS), prior.pi)
+    pi = np.where(
+        learnt[:, None],
+        (marks + _PSEUDO_ITEMS) / ((sizes / prior.allowed)[:, None] + 2 * _PSEUDO_ITEMS),
+        prior.pi,
+    )
     sizes = np.where(learnt, sizes - _class_cost(pi.shape[1]), sizes + _PSEUDO_ITEMS)
     alive = sizes > 0
     observed = posterior.groups @ count + _PSEUDO_ITEMS
     observed[MIXED] = sizes[alive].sum()
-    groups = prior.groups * observed / (posterior.group_prior @ count)
-    return PatternPrior(groups / groups.sum(), sizes[alive] / observed[MIXED], pi[alive], prior.general)
+    expected = posterior.group_prior @ count
+    groups = prior.groups * np.divide(observed, expected, out=np.ones(3), where=expected > 0)
+    return replace(prior, groups=groups / groups.sum(), weights=sizes[alive] / observed[MIXED], pi=pi[alive])

@@ -65,6 +65,7 @@ class PatternPrior:
     weights: np.ndarray  # of the classes within the mixed group
     pi: np.ndarray  # classes × lines, strictly between 0 and 1
     general: int  # the first classes treat all lines alike and are never removed
+    somewhere: bool = False  # every item is marked in at least one line, as in a table of peaks
 
     @staticmethod
     def vague(lines: int, marked: float = 0.5, mixed: float = 0.1) -> "PatternPrior":
@@ -77,17 +78,23 @@ class PatternPrior:
             groups, np.full(len(rates), 1 / len(rates)), np.outer(rates, np.ones(lines)), len(rates)
         )
 
+    @property
+    def allowed(self) -> np.ndarray:
+        """Each class's chance of a pattern that can occur."""
+        return 1 - self.somewhere * (1 - self.pi).prod(axis=1)
+
     def of_groups(self, tilt: np.ndarray) -> np.ndarray:
         """3 × items."""
         weights = self.groups[:, None] * np.exp(np.outer(TILT, tilt))
+        weights[NOWHERE] *= not self.somewhere
         return weights / weights.sum(axis=0)
 
     def when_mixed(self, patterns: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
         """Each pattern's probability in the mixed group, whatever the lines that are not `known` are."""
-        return (
-            np.exp((patterns & known) @ np.log(self.pi).T + (~patterns & known) @ np.log1p(-self.pi).T)
-            @ self.weights
-        )
+        chances = np.exp((patterns & known) @ np.log(self.pi).T + (~patterns & known) @ np.log1p(-self.pi).T)
+        if self.somewhere:
+            chances = np.maximum(chances - np.outer(~(patterns & known).any(axis=1), 1 - self.allowed), 0)
+        return chances @ (self.weights / self.allowed)
 
     def within_groups(self, patterns: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
         """Groups × patterns."""
@@ -103,7 +110,9 @@ class Posterior:
         self.group_prior = prior.of_groups(evidence.tilt)
         self._classes = _class_factors(evidence.p, prior.pi)
         factors = evidence.weight.copy()
-        factors[MIXED] *= prior.weights @ self._classes
+        self._weights = prior.weights / prior.allowed
+        self._allowed = _marked_somewhere(evidence.p, prior.pi) if prior.somewhere else self._classes
+        factors[MIXED] *= self._weights @ self._allowed
         joint = evidence.summed(factors) * self.group_prior
         self.likelihood = joint.sum(axis=0)
         self.groups = joint / self.likelihood
@@ -112,7 +121,7 @@ class Posterior:
         self._mixed_scale = scale[MIXED] * evidence.weight[MIXED]
 
     def _marks(self, scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _expected_marks(self.evidence.p, self.prior.pi, self.prior.weights, self._classes, scale)
+        return _expected_marks(self.evidence.p, self.prior.pi, self._weights, self._classes, scale)
 
     def mixed_marks(self) -> np.ndarray:
         """Lines × atoms: the probability of the atom, in the mixed group, with the line marked."""
@@ -125,7 +134,7 @@ class Posterior:
     def class_counts(self, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The expected items in each class, and those marked in each line, if each stands for `count`."""
         scale = self._mixed_scale * self.evidence.spread(count)
-        return self.prior.weights * (self._classes @ scale), self._marks(scale)[1]
+        return self._weights * (self._allowed @ scale), self._marks(scale)[1]
 
     def of_uniform_patterns(self, known: np.ndarray | None = None) -> np.ndarray:
         """2 × items: the posterior of all 0 and of all 1 among the `known` lines (items × lines)."""
@@ -150,6 +159,20 @@ def _class_factors(p: np.ndarray, pi: np.ndarray) -> np.ndarray:
                 for atom in range(len(factor)):
                     factor[atom] *= on * line[atom] + off * (1 - line[atom])
     return factors
+
+
+@vector_kernel
+def _marked_somewhere(p: np.ndarray, pi: np.ndarray) -> np.ndarray:
+    """`_class_factors` without the pattern all 0. Subtracting it would lose a small remainder."""
+    some = np.zeros((len(pi), p.shape[1]))
+    for c in range(len(pi)):
+        none = np.ones(p.shape[1])
+        for k in range(len(p)):
+            for atom in range(len(none)):
+                on, off = pi[c, k] * p[k, atom], (1 - pi[c, k]) * (1 - p[k, atom])
+                some[c, atom] = some[c, atom] * (on + off) + none[atom] * on
+                none[atom] *= off
+    return some
 
 
 @vector_kernel

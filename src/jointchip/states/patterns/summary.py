@@ -45,14 +45,16 @@ def _summarise(
             within[:, [MIXED]] * likelihood[:-1, items] + within[:, :MIXED] @ posterior.groups[:MIXED, items]
         )
 
-    chances = np.vstack([of_listed(True, slice(None)), prior.when_mixed(own, measured) * likelihood[-1]])
-    listed_units = chances[:-1].sum(axis=1)
-    # A pattern says nothing of a line that did not measure the item.
-    partial = np.flatnonzero(~measured.all(axis=1))
-    kinds, kind_of = np.unique(measured[partial], axis=0, return_inverse=True)
+    chances = np.vstack([of_listed(True, slice(None)), prior.when_mixed(own, known) * likelihood[-1]])
+    expected = chances[:-1].copy()
+    # A pattern says nothing of a line that did not measure the item, and is 0 in one that lacks it.
+    partial = np.flatnonzero(~known.all(axis=1))
+    kinds, kind_of = np.unique(known[partial], axis=0, return_inverse=True)
     for kind, lines in enumerate(kinds):
         items = partial[kind_of == kind]
         chances[:-1, items] = of_listed(lines, items)
+        lacked = items[measured[items].all(axis=1)]
+        expected[:, lacked] = chances[:-1, lacked] * ~(listed & ~lines).any(axis=1, keepdims=True)
     # A line without data on an item cannot make it differential.
     alike = posterior.of_uniform_patterns(known)
     differential = np.clip(1 - alike.sum(axis=0), 0, 1) * (known.sum(axis=1) > 1)
@@ -65,7 +67,7 @@ def _summarise(
         pattern_posterior=np.minimum(chances.max(axis=0), 1),
         listed=listed,
         listed_prior=prior.within_groups(listed).T @ posterior.group_prior.sum(axis=1),
-        listed_units=listed_units,
+        listed_units=expected.sum(axis=1),
         anywhere=np.clip(1 - alike[0], 0, 1) * known.any(axis=1),
     )
 
