@@ -115,8 +115,5 @@ def test_a_run_without_calls_says_so(demo, tmp_path):
     assert (tmp_path / "results/sites/TF/x/sites.narrowPeak").read_text() == ""
     with opened(tmp_path / "results/report.html") as page:
         summary = page.locator("#summary").inner_text()
-        assert (
-            "No gene is called marked" in summary
-            and "No site is called bound" in summary
-            and "flat: " in summary
-        )
+        assert "No library is usable, so no gene is called" in summary and "so no site is called" in summary
+        assert "flat has failed" in summary and "depleted" in summary

@@ -31,8 +31,8 @@ def study(counts, controls=None, line_of=None, *, controls_of=None, chrom=None, 
 
 
 def fit_genes(data, model="correlated"):
-    alone = range(len(data.samples)) if model == "published" else ()
-    return fit_states(data, model, [fit_library(data, library) for library in alone])
+    alone = [fit_library(data, at, with_mixture=model == "published") for at in range(len(data.samples))]
+    return fit_states(data, model, alone)
 
 
 def checked_fit(data):

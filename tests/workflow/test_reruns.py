@@ -58,8 +58,8 @@ def test_a_new_min_mapq_reads_the_alignments_again_but_no_reference_or_array(stu
 def test_a_new_line_runs_its_own_jobs_and_the_joint_ones(study):
     with (study / "config/samples.tsv").open("a") as sheet:
         sheet.write("new\tTh17\tTF\ttoy/Th1_TF.bam\tinput\n")
-    jobs, own = planned(study), {"fragments", "count_library", "coverage_track", *LINE_JOBS}
-    assert set(jobs) == own | JOINT_JOBS | {"count_table"}
+    jobs, own = planned(study), {"fragments", "fit_library", "count_library", "coverage_track", *LINE_JOBS}
+    assert set(jobs) == own | JOINT_JOBS | {"count_table", "library_table"}
     assert {jobs[rule] for rule in own | {"gene_sets", "go_terms"}} == {1}
 
 

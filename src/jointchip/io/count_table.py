@@ -77,7 +77,8 @@ def read_counts(
 ) -> pd.DataFrame:
     """`gene_id`, the samples, and those of `gene_name`, `chrom`, `length`, `gc` and `covariates` that it has.
 
-    With `places`, or if the table has no ids, it gives `start` and `end` too, and a row's id is its place.
+    With `places`, or if the table has no ids, a row's id is its place. Beside ids, `start` and `end` only put
+    the genes in order, and may be missing.
     """
     aliases = _TEXT_COLUMNS | {name: (name,) for name in ["length", "gc", *covariates]}
     about = dataclasses.replace(table, header=["" if cell in samples else cell for cell in table.header])
@@ -88,7 +89,14 @@ def read_counts(
         rows = coordinates(table.read(columns | edges), table)
         rows = rows.with_columns(gene_id=pl.format("{}:{}-{}", "chrom", "start", "end"))
     else:
-        rows = table.read({"gene_id": _id_column(table, samples), **columns})
+        order = {name: at for name, at in (place_columns(about) or {}).items() if name not in columns}
+        rows = table.read({"gene_id": _id_column(table, samples), **columns, **order})
+        # featureCounts gives those of every exon.
+        rows = (
+            rows.with_columns(pl.col(*order).str.replace(";.*", "").cast(pl.Float64, strict=False))
+            if order
+            else rows
+        )
         rows = rows.filter(~cells.filled(rows, "gene_id", table).str.contains(_SUMMARY_ROW))
     noun, most = ("region", MAX_REGIONS) if edges else ("gene", MAX_GENES)
     if rows.height > most:
@@ -98,7 +106,7 @@ def read_counts(
         column = "start" if edges else "gene_id"
         cells.refuse(rows, repeated, column, table, f"stands in an earlier row too. Give each {noun} once.")
     values = {"gene_id": unguarded(rows["gene_id"]).to_numpy()}
-    values |= {name: rows[name].to_numpy() for name in _EDGES if edges}
+    values |= {name: rows[name].to_numpy() for name in _EDGES if name in rows and name not in columns}
     for name in columns:
         if name in samples:
             values[name] = _sample_counts(rows, name, table)

@@ -53,5 +53,4 @@ class ModelFit:
     unmarked_mean: np.ndarray | None = None
     marked_mean: np.ndarray | None = None
     # Only from a model that adds up a line's libraries, and then judges and fits their sum.
-    usable: np.ndarray | None = None  # K
     log2_enrichment: np.ndarray | None = None  # U × K

@@ -12,7 +12,7 @@ from jointchip.states.verdicts.resemblance import resemblances
 
 log = logging.getLogger(__name__)
 
-DEPLETED_NOTE = "It shows no signal, as expected where `depleted` is set."
+DEPLETED_NOTE = "It shows next to no signal, as expected where `depleted` is set."
 _LEFT_OUT = "It was left out, and the other libraries of {line} stand for that line."
 _LINE_EMPTY = (
     "It was left out, so the results of {line} are empty. If the mark or factor was knocked out, degraded or "

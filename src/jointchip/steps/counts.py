@@ -34,9 +34,12 @@ def gather(
         given = read_counts(located, plan.from_table, plan.covariates or [], places=plan.kind == "regions")
         if plan.kind == "regions":
             return given.drop(columns="gene_id")
-        if names_rows_by_place(located):
-            given = with_gene_ids(given, annotation.genes, plan.counting.upstream) if annotation else given
-            given = given.rename(columns=PLACE_COLUMNS)
+        if annotation and names_rows_by_place(located):
+            given = with_gene_ids(given, annotation.genes, plan.counting.upstream)
+        taken = [*plan.from_table, *(plan.covariates or [])]
+        given = given.rename(
+            columns={name: inner for name, inner in PLACE_COLUMNS.items() if name not in taken}
+        )
         counts = from_table(given, located.path, counts)
     assert counts is not None
     if plan.model == "published":  # it needs every gene in every library

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from jointchip.io.tables import Source
 from jointchip.measure.count_table import LibraryCounts
 from jointchip.states.library import fit_library
+from jointchip.states.verdicts.counts import judge_counts
 from jointchip.steps.counts import gather, measure
 from jointchip.steps.results import Alone
 from jointchip.study.model import CountPlan
@@ -18,7 +19,9 @@ def fit_columns(
     annotation: Annotation | None = None,
 ) -> list[Alone]:
     counts = gather(plan, counted, annotation, table)
-    return [
-        Alone(fit_library(measure(counts, plan, [chip]), with_mixture=plan.model == "published"))
-        for chip in plan.chips
-    ]
+    fits = []
+    for chip in plan.chips:
+        measurements = measure(counts, plan, [chip])
+        verdict = judge_counts(measurements).given(chip.depleted)
+        fits.append(Alone(fit_library(measurements, verdict=verdict, with_mixture=plan.model == "published")))
+    return fits

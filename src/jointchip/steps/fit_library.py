@@ -30,9 +30,11 @@ def fit_library(
     chip = libraries[0]
     data = data_of(chip.cell_line, libraries, sources, gc=gc)
     if chip.assay == "array":
-        return Alone(library.LibraryFit(chip.sample, judge_probes(data.arrays[chip.sample])))
+        return Alone(
+            library.LibraryFit(chip.sample, judge_probes(data.arrays[chip.sample]).given(chip.depleted))
+        )
     reads, controls = data.reads[chip.sample], list(data.controls.values())
-    fit = library.LibraryFit(chip.sample, judge_reads(reads, controls, gc))
+    fit = library.LibraryFit(chip.sample, judge_reads(reads, controls, gc).given(chip.depleted))
     if not (plan and annotation):
         return Alone(fit)
     if plan.model == "published":
