@@ -12,6 +12,7 @@ from simulators.shared_noise import Scenario, oracle, simulate
 
 from jointchip.calls import qvalues
 from jointchip.measure.genes import measure_genes
+from jointchip.states.driver import fit_states
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -115,6 +116,64 @@ def test_a_table_sorted_by_fold_change_keeps_its_differences():
     shuffled = data.of_units(order)
     expected = fit_genes(data).differential[order]
     np.testing.assert_allclose(fit_genes(shuffled).differential, expected, atol=0.05)
+
+
+def promoters(seed, copies=1, kept=1.0, enrichment=10):
+    """Counts and the true marks of three lines. The last has its own share of marks `kept`, and `enrichment`."""
+    random, genes = np.random.default_rng(seed), 3000
+    truth = (
+        np.where(random.random((genes, 1)) < 0.05, random.random((genes, 3)), random.random((genes, 1))) < 0.5
+    )
+    truth[:, 2] &= random.random(genes) < kept
+    signal = truth * [10, 10, enrichment] * random.lognormal(0, 0.5, (genes, 1))
+    noise = random.lognormal(0, 0.25, (genes, 1)) * random.lognormal(0, 0.15, truth.shape)
+    return study(random.poisson(30 * copies * (1 + signal) * noise)), truth
+
+
+def assert_true_differences(data, truth, least_found, comparable=slice(None)):
+    fit = fit_states(data, "correlated")
+    called, differs = differential(fit.differential)[comparable], np.ptp(1 * truth, axis=1)[comparable] > 0
+    assert (~differs[called]).mean() <= 0.08 and called[differs].mean() >= least_found
+    return fit
+
+
+def test_a_line_may_keep_very_few_marks():
+    data, truth = promoters(23, kept=0.03)
+    fit = assert_true_differences(data, truth, 0.9)
+    assert (fit.marked[truth[:, 2], 2] > 0.5).mean() > 0.9
+
+
+def test_a_very_weak_library_makes_no_differences():
+    data, truth = promoters(24, enrichment=0.3)
+    assert_true_differences(data, truth, 0.5)
+
+
+def test_deleted_genes_leave_the_other_lines_alone():
+    copies = np.ones((3000, 3))
+    copies[::40, 0], copies[1000:1030, 0], copies[2000:2200, 1] = 0, 0.01, 0.03
+    data, truth = promoters(25, copies)
+    fit = assert_true_differences(data, truth, 0.9, (copies == 1).all(axis=1))
+    lacking = copies < 1
+    beside = lacking.any(axis=1, keepdims=True) & ~lacking
+    assert ((fit.marked > 0.5) == truth)[beside].mean() > 0.98
+    assert (fit.marked[lacking] < 0.5).all() and (fit.log2_enrichment[lacking] < 0).mean() > 0.98
+
+
+def test_a_measured_background_explains_gains_in_any_order():
+    random = np.random.default_rng(26)
+    copies = random.choice([0.5, 1, 1, 3, 8], (3000, 3))
+    data, truth = promoters(27, copies)
+    background = 30 * copies * random.lognormal(0, 0.15, copies.shape)
+    measured = np.arange(3000)[:, None] >= [200, 0, 0]
+    data = dataclasses.replace(
+        data,
+        background=np.where(measured, background, np.nan),
+        measured=measured,
+        values=data.values * measured,
+    )
+    fit = assert_true_differences(data, truth, 0.85, slice(200, None))
+    assert np.isnan(fit.marked[:200, 0]).all()
+    assert ((fit.marked > 0.5) == truth)[:200, 1:].mean() > 0.97
 
 
 def test_one_good_library_among_failed_ones():

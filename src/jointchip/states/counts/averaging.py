@@ -1,6 +1,6 @@
 """Averages the posteriors over where the border between marked and unmarked genes may lie.
 
-Few genes leave that open: a broader unmarked state explains them about as well as a larger marked share.
+Few genes leave that open: an unmarked state with a longer upper tail explains them about as well as a larger marked share.
 """
 
 import copy

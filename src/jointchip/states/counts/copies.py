@@ -12,6 +12,7 @@ _USUAL = int(np.abs(LOG_COPIES).argmin())
 # Two more states have the usual number, but are domains in which the line alone lacks the mark, or has it.
 _SHIFTS = np.append(LOG_COPIES, [0, 0])
 _DOMAIN_ODDS = 1.2  # a unit: where a domain and a copy number explain a run equally well, it is the mark
+_LONE_CHANGE = 0.02  # however rare the line's own marks seem, one of them alone must not pass for an amplicon
 _LEAVING = np.where(np.log(4) < _SHIFTS, 1 / 12, 1 / 100)  # amplicons are short
 _PRIOR_RUNS = np.where(np.arange(len(_SHIFTS)) == _USUAL, 5, 0.03)
 _PRIOR_DELETIONS, _PRIOR_UNITS = 0.5, 1000
@@ -28,6 +29,7 @@ def copy_numbers(
     that is all that can happen. Only `ordinary` units, like those that the model was fitted on, shape the runs.
     """
     likelihood = likelihood / likelihood.max(axis=1, keepdims=True) + 1e-12
+    likelihood[:, _USUAL] += _LONE_CHANGE * likelihood[:, len(LOG_COPIES) :].sum(axis=1)
     likelihood[:, len(LOG_COPIES) :] *= _DOMAIN_ODDS
     likelihood[:, :_LOST_STATES] *= may_lack
     rate, runs = _PRIOR_DELETIONS / _PRIOR_UNITS, _PRIOR_RUNS

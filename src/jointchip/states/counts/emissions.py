@@ -26,8 +26,8 @@ def fit_counts(data: Measurements) -> ModelFit:
     ordinary = screening.ordinary_genes(data, design)
     # A measured background has the copy number in it.
     order = genome_order(data) if data.background is None else None
-    *rivals, start = starts(design.of_genes(ordinary))
-    fit = Fit(design, start, ordinary, order)
+    rivals = starts(design.of_genes(ordinary))
+    fit = Fit(design, rivals[-1], ordinary, order)
     fit.explore(rivals)
     fit.finish()
     fits = plausible_fits(fit)

@@ -36,6 +36,7 @@ _SHIFTED, _CLIPPED = 2.5, 5.0  # standard deviations beyond the outer states; se
 _MOST_ROUNDS = 6
 _STEPS = 30
 _STALLED, _STALLED_STEPS = 0.2, 4  # so little gain in log likelihood, over so many steps, ends a search
+_OWN_MARKS_COST = 10  # in log likelihood, that a start with more patterns must win by
 _SETTLED_COPIES = 0.02  # mean change in log copy number
 _SETTLED = 4e-4  # gain in log likelihood, a gene and line, below which a round has changed nothing
 
@@ -134,10 +135,13 @@ class Fit:
             self._screen()
 
     def improve_copies(self) -> float:
-        """Each line's, given the other lines. Returns the mean change."""
+        """Each line's, given the others; of many, only those that alone showed any. Returns the mean change."""
         before, every = self.design.copies, np.arange(self.lines)
         model, prior = self.model(), with_groups(self.prior, self.parameters)
-        for lines in every[:, None] if self.lines <= _FEW_LINES else [every]:
+        unusual = np.flatnonzero(
+            abs(before).sum(axis=0) @ self.design.membership + (~self.present).sum(axis=0)
+        )
+        for lines in every[:, None] if self.lines <= _FEW_LINES else [unusual][: len(unusual)]:
             parts = []
             for lookup in self.lookups(model, self.pooled):
                 posterior = Posterior(lookup.evidence, prior)
@@ -158,11 +162,12 @@ class Fit:
             own = design.line_of == line
             likelihood = np.concatenate([part[index] for part in parts], dtype=float)
             likelihood[~design.measured[:, own].any(axis=1)] = 1
+            scarce = np.all(design.scarce[:, own], axis=1)
             # Peaks show no background, so among them lost DNA cannot be told from a lost mark.
             shifts, self.present[:, line] = copy_numbers(
                 likelihood,
                 self._order,
-                design.scarce[:, own].all(axis=1),
+                scarce,
                 self._ordinary,
                 may_lack=not self.prior.somewhere,
             )
@@ -170,15 +175,20 @@ class Fit:
         self.design = dataclasses.replace(design, copies=copies)
         self._screen()
 
-    def explore(self, rivals: list[Parameters]) -> None:
-        """Goes a little way from its own start and from each of the `rivals`, on the same counts, and takes the best."""
+    def explore(self, starts: list[Parameters]) -> None:
+        """Goes a little way from each start, on the same counts, and takes the best."""
         self.improve_library_noise()
         self.start_copies()
-        fits = [copy.copy(self) for _ in range(1 + len(rivals))]
-        for fit, start in zip(fits, [self.parameters, *rivals], strict=True):
+        fits = [copy.copy(self) for _ in starts]
+        for fit, start in zip(fits, starts, strict=True):
             fit.parameters = start
+            # Classes that are learnt before the noise would stand in for a weak line's noise.
+            if start is starts[0]:
+                fit.improve_counts(_STEPS // 2)
             fit.improve_prior(self._sample)
-            fit.improve_counts(_STEPS // 2)
+            if len(starts) > 1:
+                fit.improve_counts(_STEPS // 2)
+        fits[0].log_likelihood += _OWN_MARKS_COST
         best = max(fits, key=lambda fit: fit.log_likelihood)
         self.parameters, self.prior, self.iterations = best.parameters, best.prior, best.iterations
 

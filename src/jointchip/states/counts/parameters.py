@@ -70,7 +70,7 @@ _COMMON = {
     "tail": _Block(2, 0.1, 0.15, 0.05, 0.62),
     "skew": _Block(10, 0, 1, -3, 0.15),
     "effect_tail": _Block(3, 0.1, 0.1, 0.05, 0.8),
-    "effect_skew": _Block(2.5, 0, 0.2, -0.6, 0.6),
+    "effect_skew": _Block(2.5, 0, 0.1, -0.6, 0.6),
     "log_groups": _Block(3, -1, 10, -15, 5),
     "tilt": _Block(2.5, 0, 2, -5, 5),
 }
@@ -82,11 +82,13 @@ _OWN = {
     "loading": _Block(0.6, 0, 0.15),
     "log_sigma": _Block(1.3, 0, 0.5, -2, 2),
 }
-# Standard deviations of priors on half the difference between the two states. Unlike spreads can mimic a skewed
-# gene effect, but put the border between the states in the wrong place, so the counts must ask for them.
-# The first is for a broader unmarked state, whose upper tail would take in plainly enriched genes.
-_CONTRAST_SD = {"loading": (0.007, 0.03), "log_sigma": (0.1, 0.1)}
+# Scales of priors on half the difference between the two states. Unlike spreads can mimic a skewed gene effect,
+# but put the border between the states in the wrong place, so the counts must ask for them. A wider
+# marked state is then cheap (Student's t). A wider unmarked one is not: it takes in plainly enriched genes.
+_CONTRAST_SD, _FREEDOM = {"loading": 0.007, "log_sigma": 0.02}, 4
 _BEND = 0.1  # how softly each gap is held above its least value: a mark never lowers a count
+# The counts must show that most genes are marked, or a lower tail alone would pass for the unmarked state.
+_MARKED_ODDS, _MAJORITY_COST = np.array([-1, 1, 0]), 4
 _HALF_DIFFERENCE = np.array([-0.5, 0.5])
 # Peaks stand well above a background that their table hardly shows. A smaller gap would split graded peaks.
 LEAST_PEAK_GAP = np.log(4)  # on average; one line may have half of it
@@ -104,6 +106,7 @@ class Packing:
         sharing = (
             design.line_of[:, None] == design.line_of if design.kind == "peaks" else np.eye(len(like.gap))
         )
+        self._has_unmarked = design.kind != "peaks"
         self._gap_sharing = sharing / sharing.sum(axis=0)
         self._least_gap = LEAST_PEAK_GAP / 2 if design.kind == "peaks" else 0
         self._like, lines = like, len(like.loading)
@@ -155,14 +158,16 @@ class Packing:
         parameters = self.unpack(vector)
         by_gap = -gradient.gap * np.expm1((self._least_gap - parameters.gap) / _BEND)
         gradient = gradient._replace(gap=self._gap_sharing @ by_gap)
-        for name, (if_negative, if_positive) in _CONTRAST_SD.items():
+        for name, sd in _CONTRAST_SD.items():
             by_line = getattr(parameters, name)
-            contrast = by_line.mean(axis=0) @ _HALF_DIFFERENCE
-            sd = if_negative if contrast < 0 else if_positive
-            contrast /= sd
-            value -= contrast**2 / 2
-            pull = contrast / sd * _HALF_DIFFERENCE / len(by_line)
+            contrast = by_line.mean(axis=0) @ _HALF_DIFFERENCE / sd
+            is_cheap = contrast > 0 or not self._has_unmarked
+            value -= _FREEDOM / 2 * np.log1p(contrast**2 / _FREEDOM) if is_cheap else contrast**2 / 2
+            pull = contrast / (1 + is_cheap * contrast**2 / _FREEDOM) / sd * _HALF_DIFFERENCE / len(by_line)
             gradient = gradient._replace(**{name: getattr(gradient, name) - pull})
+        excess = max(parameters.log_groups @ _MARKED_ODDS, 0) * self._has_unmarked
+        value -= _MAJORITY_COST * excess**2 / 2
+        gradient = gradient._replace(log_groups=gradient.log_groups - _MAJORITY_COST * excess * _MARKED_ODDS)
         flat = np.concatenate([part.ravel() for _, part, _ in self._parts(gradient, is_gradient=True)])
         z = (vector * self._step - self._centre) / self._sd
         return value - 0.5 * z @ z, (flat - z / self._sd) * self._step
