@@ -153,6 +153,15 @@ def uneven_background_without_a_control(rng, folder):
     yield from _uneven(rng, folder, input_depth=0)
 
 
+def six_lines_share_an_uneven_background(rng, folder):
+    genome, targets = factor(rng, megabases=16, sites=800, open_over=300, open_sd=0.5)
+    study, line = Study(folder, genome), bound_line(rng, genome, targets)
+    for name in ("alpha", "beta", "gamma", "delta", "epsilon", "zeta"):
+        chip_and_input(rng, study, name, bound_line(rng, genome, targets), WEAK, input_depth=0.1)
+    calls = jointchip.call_sites(study.sheet).calls
+    yield from site_accuracy("bound in alpha", calls[called_in(calls, "alpha")], line, least_found=0.3)
+
+
 def _sharing_strong_sites(rng, genome, targets):
     """A line that binds nearly all of the strong sites, and few of the weakest."""
     return cells.grow(rng, genome, targets, rng.random(len(targets)) < 1 / (1 + (0.6 / targets.level) ** 4))
@@ -249,6 +258,7 @@ SCENARIOS = [
     an_array_with_gc_bias,
     uneven_background_with_a_shallow_control,
     uneven_background_without_a_control,
+    six_lines_share_an_uneven_background,
     a_shallow_line_that_shares_weak_sites_less,
     a_contig_that_the_fasta_lacks,
     broad_signal_under_an_unknown_name,

@@ -8,13 +8,14 @@ from simulators import binding
 from simulators.gene_paper import alike_lines
 from simulators.gene_study import fit_genes, study
 
+from jointchip.data.verdict import Verdict
 from jointchip.errors import InputError
 from jointchip.measure.genes import measure_genes
 from jointchip.measure.sites import measure_sites
 from jointchip.sites.data import LineData
 from jointchip.states import tables
 from jointchip.states.driver import fit_states
-from jointchip.states.library import fit_library
+from jointchip.states.library import LibraryFit, fit_library
 from jointchip.units.union import Union
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -61,8 +62,7 @@ def sites():
 
 
 def test_a_failed_line_is_empty_at_every_site(sites):
-    own = sites.sites.own_posterior * [1, 0, 1]
-    states = fit_states(replace(sites, sites=sites.sites._replace(own_posterior=own)), "sites")
+    states = fit_states(sites, "sites", [LibraryFit("b", Verdict("failed", "It shows no signal.", {}))])
     assert states.libraries["status"].tolist() == ["ok", "failed", "ok"]
     assert_middle_line_is_empty(tables.call_columns(states, 0.05, "bound_in"), "bound_in")
     assert states.patterns["pattern"].is_unique and states.patterns["pattern"][0] == "1-1"

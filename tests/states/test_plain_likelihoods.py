@@ -201,14 +201,18 @@ def test_the_emissions_across_lines():
     def unbound(site, index, factor=None):
         """With the library's own noise, or with a known factor that all lines share."""
         b = background[site, index]
-        mean, size = (b, b**2 / variance[site, index]) if factor is None else (b * factor, 25)
-        return stats.nbinom.pmf(values[site, index], size, size / (size + mean))
+        mean, size = (
+            (b, b**2 / variance[site, index]) if factor is None else (b / borrowed[site, index] * factor, 25)
+        )
+        excess, even = 0 if factor is None else np.maximum(1 - 1 / factor, 0)[:, None], widths[site, index]
+        chances = (1 - excess) * even + excess * even * shape[index] / (even @ shape[index])
+        placed = stats.multinomial.pmf(rings[site, index], values[site, index], chances)
+        return stats.nbinom.pmf(values[site, index], size, size / (size + mean)) * placed
 
     seen, factors = likelihoods(data, typical), np.exp(np.arange(-1.5, 4, 0.3))
-    for site in range(1, count):
-        best = seen.own[:, site].argmax()
-        shape = 2 + 1 / np.mean((variance[site] / background[site].clip(1) ** 2)[[0, 2]])
-        prior = stats.invgamma.pdf(factors, shape, scale=shape - 1) * factors
-        given = prior * unbound(site, 2 * best, factors)
-        gain = np.average(unbound(site, 2 - 2 * best, factors), weights=given) / unbound(site, 2 - 2 * best)
-        assert np.exp(seen.shared[site]) == pytest.approx(gain * seen.on[1 - best, site, 0], rel=1e-5)
+    for site, k in product(range(1, count), (0, 1)):
+        tail = 2 + 1 / np.mean((variance[site] / background[site].clip(1) ** 2)[[0, 2]])
+        prior = stats.invgamma.pdf(factors, tail, scale=tail - 1) * factors
+        given = prior * unbound(site, 2 * k, factors)
+        gain = np.average(unbound(site, 2 - 2 * k, factors), weights=given) / unbound(site, 2 - 2 * k)
+        assert np.log(gain * seen.on[1 - k, site, 0]) == pytest.approx(seen.shared[k, site], abs=1e-5)

@@ -17,16 +17,16 @@ class SiteDetails(NamedTuple):
     widths: np.ndarray  # U × L × rings: each ring's share of the bases
     variance: np.ndarray  # U × L, where nothing is bound: of an array's ratio, or of a count beyond Poisson
     exposure: np.ndarray  # U × L, the factor by which copy number and GC content multiply a site's reads
-    borrowed: np.ndarray  # U × L, the factor by which other libraries' controls raised the background
+    raised: np.ndarray  # U × L, the factor by which controls, its own or borrowed, raised the background
     shape: np.ndarray  # L × rings, the relative density of a site's own fragments
     is_array: np.ndarray  # L
 
     def of_units(self, rows: np.ndarray) -> "SiteDetails":
-        by_site = ("own_posterior", "own_qvalue", "rings", "widths", "variance", "exposure", "borrowed")
+        by_site = ("own_posterior", "own_qvalue", "rings", "widths", "variance", "exposure", "raised")
         return self._replace(**{name: getattr(self, name)[rows] for name in by_site})
 
     def of_libraries(self, kept: np.ndarray, lines: np.ndarray) -> "SiteDetails":
-        by_library = ("rings", "widths", "variance", "exposure", "borrowed")
+        by_library = ("rings", "widths", "variance", "exposure", "raised")
         return self._replace(
             **{name: getattr(self, name)[:, kept] for name in by_library},
             own_posterior=self.own_posterior[:, lines],

@@ -30,7 +30,7 @@ class Column(NamedTuple):
     background: np.ndarray  # NaN where the source has no coverage or no probes
     variance: np.ndarray
     exposure: np.ndarray
-    borrowed: np.ndarray
+    raised: np.ndarray
     rings: np.ndarray
     widths: np.ndarray
     shape: np.ndarray
@@ -133,7 +133,7 @@ def reads_at(sites: pd.DataFrame, library: Fragments, fragment_length: int, bias
         background=background,
         variance=(background_spread(*np.hstack(beside)) * background) ** 2,
         exposure=gc_factor * (reads + _COPIES_PRIOR) / (usual * bases + _COPIES_PRIOR),
-        borrowed=np.ones(len(sites)),
+        raised=np.ones(len(sites)),
         rings=rings,
         widths=widths,
         shape=_peak_shape(rings, background[:, None] * widths),

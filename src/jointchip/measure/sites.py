@@ -80,7 +80,7 @@ def _with_controls(source: _Source, every_control: dict[str, Column]) -> Column:
     return column._replace(
         background=column.background * factor,
         variance=(column.variance + doubt * column.background**2) * factor**2,
-        borrowed=column.borrowed if source.controls else factor,
+        raised=factor,
     )
 
 
@@ -117,7 +117,7 @@ def measure_sites(union: Union, lines: Iterable[tuple[str, LineData]]) -> Measur
             widths=every.widths,
             variance=every.variance,
             exposure=every.exposure,
-            borrowed=every.borrowed,
+            raised=every.raised,
             shape=every.shape.T,
             is_array=np.array([source.is_array for source in sources]),
         ),

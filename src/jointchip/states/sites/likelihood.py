@@ -59,25 +59,27 @@ def log_density(data: Measurements, source: int, typical: float) -> np.ndarray:
     signal = typical * details.exposure[:, [source]] * AMOUNTS
     mean = background + signal
     size = mean**2 / (details.variance[:, [source]] + (_READS_SPREAD * signal) ** 2)
-    log = log_negative_binomial(value, mean, size)
-    # Given their number, a site's reads lie nearer to the summit than those of the background.
-    shape, share = details.shape[source], signal / mean
+    return np.nan_to_num(
+        log_negative_binomial(value, mean, size) + _log_placed(details, source, signal / mean)
+    )
+
+
+def _log_placed(details: SiteDetails, source: int, share: np.ndarray) -> np.ndarray:
+    """The likelihood of where the reads lie if this share of them has a peak's shape, over that if none has."""
+    shape = details.shape[source]
     density = shape / (details.widths[:, source] @ shape + 1e-9)[:, None]
-    for reads, own in zip(details.rings[:, source].T, density.T, strict=True):
-        log += reads[:, None] * np.log1p(share * (own[:, None] - 1))
-    return np.nan_to_num(log)
+    rings = zip(details.rings[:, source].T, density.T, strict=True)
+    return np.sum([reads[:, None] * np.log1p(share * (own[:, None] - 1)) for reads, own in rings], axis=0)
 
 
 class Likelihoods(NamedTuple):
     on: np.ndarray  # lines × sites × AMOUNTS, if the line is bound
     off: np.ndarray  # lines × sites, if it is not
     own: np.ndarray  # lines × sites: the posterior of the line's own fit
-    shared: (
-        np.ndarray
-    )  # the log likelihood of all lines but the surest, if its reads are a background that they share
+    shared: np.ndarray  # lines × sites: the others' log likelihood, if this line's reads are a shared bump
 
     def of_sites(self, rows: np.ndarray) -> "Likelihoods":
-        return Likelihoods(self.on[:, rows], self.off[:, rows], self.own[:, rows], self.shared[rows])
+        return Likelihoods(*(part[:, rows] for part in self))
 
 
 def likelihoods(data: Measurements, typical: np.ndarray) -> Likelihoods:
@@ -87,35 +89,39 @@ def likelihoods(data: Measurements, typical: np.ndarray) -> Likelihoods:
     for source, line in enumerate(data.line_of):
         density = log_density(data, source, typical[source])
         log[line] += np.logaddexp(density, density[:, :1] + np.log(_FREAK))
-        borrowed[line] = np.maximum(borrowed[line], details.borrowed[:, source])
+        if not data.controls_of[source].any():
+            borrowed[line] = np.maximum(borrowed[line], details.raised[:, source])
     log -= log.max(axis=2, keepdims=True)
     on = np.exp(log) + _LEAST
     off, bound = on[:, :, 0], on @ softmax(-0.5 * LOG_AMOUNTS**2)
     # A line's own fit has not seen the controls that it borrows here, and takes their hot spots for sites.
     explained = (1 - borrowed**-2) * off / (off + _SITE_ODDS * bound)
     own = np.clip(details.own_posterior.T * (1 - explained), 1 - _SURE, _SURE)
-    surest = own.argmax(axis=0), np.arange(len(data.units))
-    prior, ratios = _shared_background(data)
+    prior, ratios = _shared_bump(data)
     by_line = log[:, :, :1] + ratios
-    shared = logsumexp(by_line.sum(axis=0) + prior, axis=1) - logsumexp(by_line[surest] + prior, axis=1)
+    shared = logsumexp(by_line.sum(axis=0) + prior, axis=1) - logsumexp(by_line + prior, axis=2)
     return Likelihoods(on, _reconciled(off, bound, own), own, shared)
 
 
-def _shared_background(data: Measurements) -> tuple[np.ndarray, np.ndarray]:
+def _shared_bump(data: Measurements) -> tuple[np.ndarray, np.ndarray]:
     """For each site and `_OPENNESS`: the log prior, and each line's log likelihood over that with its own noise."""
     assert data.background is not None
-    counted = data.measured & ~data.is_array
+    details, counted = details_of(data), data.measured & ~data.is_array
     background = np.where(counted, data.background, 1)
-    unevenness = np.where(counted, details_of(data).variance / background**2, 0)
+    unevenness = np.where(counted, details.variance / background**2, 0)
     # An inverse gamma with the libraries' mean variance. Its long tail stands for open chromatin.
     shape = 2 + counted.sum(axis=1, keepdims=True) / (unevenness.sum(axis=1, keepdims=True) + 1e-9)
     prior = -shape * np.log(_OPENNESS) - (shape - 1) / _OPENNESS
     ratios = np.zeros((len(data.lines), *prior.shape))
     for source in np.flatnonzero(~data.is_array):
-        rows = np.flatnonzero(counted[:, source])
-        value, mean, own = (column[rows, source, None] for column in (data.values, background, unevenness))
-        shared = log_negative_binomial(value, mean * _OPENNESS, np.array(_READS_SPREAD**-2))
-        ratios[data.line_of[source], rows] += shared - log_negative_binomial(value, mean, 1 / own)
+        value, mean = data.values[:, [source]], background[:, [source]]
+        # What each line's controls show is the same bump with their own noise, so it is not added again.
+        bump = mean / details.raised[:, [source]] * _OPENNESS
+        log = log_negative_binomial(value, bump, np.array(_READS_SPREAD**-2))
+        # A bump that was taken for a site is likely to have the shape of one, in every line.
+        log += _log_placed(details, source, np.maximum(1 - 1 / _OPENNESS, 0))
+        log -= log_negative_binomial(value, mean, mean**2 / details.variance[:, [source]])
+        ratios[data.line_of[source]] += np.where(counted[:, [source]], log, 0)
     return prior, ratios
 
 

@@ -6,7 +6,7 @@ So a shallow line expects few reads at a weak site, and finding few there is no 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit, logsumexp, stdtr
+from scipy.special import logit, stdtr
 
 from jointchip.states.patterns.prior import EVERYWHERE, Evidence, PatternPrior
 from jointchip.states.sites.likelihood import LOG_AMOUNTS, Likelihoods
@@ -50,7 +50,7 @@ class Model:
             np.log(part).sum(axis=0) for part in (on, on + off)
         ]
         if not all_real:
-            log_weight[0, :, 0] = self._log_nowhere(seen, on, logsumexp(log_weight[EVERYWHERE], axis=1))
+            log_weight[0, :, 0] = self._log_nowhere(seen, on)
         scale = log_weight.max(axis=(0, 2))
         weight = np.exp(log_weight - scale[:, None]).reshape(3, -1)
         p = (on / (on + off)).reshape(lines, -1)
@@ -66,14 +66,15 @@ class Model:
         """The prior for evidence that holds each site's own odds of being real."""
         return replace(self.prior, groups=np.append(1, self.real_groups) / 2)
 
-    def _log_nowhere(self, seen: Likelihoods, on: np.ndarray, log_everywhere: np.ndarray) -> np.ndarray:
-        """Only the lines' own fits know how many places are no site. So the weight of being bound nowhere is set
-        such that a site's best line, taken alone, gets its own posterior back. The other lines then add theirs."""
-        best = seen.own.argmax(axis=0), np.arange(on.shape[1])
+    def _log_nowhere(self, seen: Likelihoods, on: np.ndarray) -> np.ndarray:
+        """The weight of a site being bound nowhere, which only the lines' own fits know.
+
+        Each line gives an estimate: its own odds, times the evidence of the other lines given its reads. They are
+        averaged over the lines that found the site, because the surest of many lines is also the luckiest.
+        """
         everywhere, mixed = self.real_groups[:, None] * self.strengths
         bound = everywhere + np.outer(self.prior.weights @ self.prior.pi, mixed)
-        alone = (on[best] * bound[best[0]]).sum(axis=1)
-        unbound = np.log(seen.off).sum(axis=0) - np.log(seen.off[best])
-        # Their reads may be a background that all share. That can cancel their evidence, but not reverse it.
-        shared = np.minimum(seen.shared, log_everywhere - np.log(on[best] @ self.strengths[0]))
-        return np.maximum(unbound, shared) + np.log(alone) - logit(seen.own[best])
+        alone, log_off = np.einsum("kis,ks->ki", on, bound), np.log(seen.off)
+        # Without a site, the other lines show their own noise or a bump that all share.
+        others = np.maximum(log_off.sum(axis=0) - log_off, seen.shared)
+        return np.average(others + np.log(alone) - logit(seen.own), axis=0, weights=seen.own)
