@@ -113,7 +113,7 @@ def _shared_bump(data: Measurements) -> tuple[np.ndarray, np.ndarray]:
     shape = 2 + counted.sum(axis=1, keepdims=True) / (unevenness.sum(axis=1, keepdims=True) + 1e-9)
     prior = -shape * np.log(_OPENNESS) - (shape - 1) / _OPENNESS
     ratios = np.zeros((len(data.lines), *prior.shape))
-    for source in np.flatnonzero(~data.is_array):
+    for source in np.flatnonzero(~data.is_array).tolist():
         value, mean = data.values[:, [source]], background[:, [source]]
         # What each line's controls show is the same bump with their own noise, so it is not added again.
         bump = mean / details.raised[:, [source]] * _OPENNESS
