@@ -184,7 +184,8 @@ class Fit:
             fit.parameters = start
             # Classes that are learnt before the noise would stand in for a weak line's noise.
             if start is starts[0]:
-                fit.improve_counts(_STEPS // 2)
+                # A graded mark is lost if its share may shrink before the states' spreads have been fitted.
+                fit.improve_counts(_STEPS // 2, held=("log_groups",) * (self.design.kind == "bins"))
             fit.improve_prior(self._sample)
             if len(starts) > 1:
                 fit.improve_counts(_STEPS // 2)

@@ -117,6 +117,10 @@ class Packing:
                 block = block._replace(step=block.step / np.sqrt(lines))
             if not is_own and name == "gap" and design.kind == "peaks":
                 block = block._replace(low=LEAST_PEAK_GAP)
+            if (
+                name == "effect_skew" and design.kind == "bins"
+            ):  # an upper tail of background would be the mark
+                block = block._replace(high=0)
             blocks += [block] * value.size
             values.append(value.ravel())
             is_held += [name in held and not is_own] * value.size

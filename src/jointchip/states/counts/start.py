@@ -35,7 +35,10 @@ def starts(design: Design) -> list[Parameters]:
         somewhere, alike = everywhere, _near_the_best_line(x, by_line)
     else:
         highest = np.quantile(by_line - np.quantile(by_line, 0.1, axis=0), 0.9, axis=1)
-        weights = _best(_mixture(x, highest, share, everywhere, most) for share in _MARKED_SHARES).weights
+        if design.kind == "bins":  # graded marks show no second mode, so the top third starts as marked
+            weights = _above(highest, np.quantile(highest, 2 / 3), everywhere)
+        else:
+            weights = _best(_mixture(x, highest, share, everywhere, most) for share in _MARKED_SHARES).weights
         somewhere, alike = weights[1], np.repeat(weights[..., None], lines, axis=2)
     own = alike.copy()
     for k in range(lines if lines > 1 else 0):
@@ -68,12 +71,16 @@ def _regress(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.linalg.solve(normal + 1e-6 * np.eye(len(normal)), np.append(weighted @ y, weights[1] @ y))
 
 
+def _above(values: np.ndarray, border: float, possible: np.ndarray) -> np.ndarray:
+    high = possible * expit(8 * (values - border) / (values.std() + 1e-9))
+    return np.stack([1 - high, high])
+
+
 def _mixture(x: np.ndarray, y: np.ndarray, share: float, possible: np.ndarray, most: float) -> _Mixture:
     """A gene is marked with the chance `possible` × the share, which starts at `share`."""
     residual = y - x @ np.linalg.lstsq(x, y)[0]
     border = np.quantile(residual[possible >= np.mean(possible) - 1e-9], 1 - share)
-    high = possible * expit(8 * (residual - border) / (residual.std() + 1e-9))
-    weights = np.stack([1 - high, high])
+    weights = _above(residual, border, possible)
     for _ in range(_EM_STEPS):
         coefficients = _regress(x, y, weights)
         coefficients[-1] = max(coefficients[-1], 0)
