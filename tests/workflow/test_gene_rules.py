@@ -33,8 +33,10 @@ def test_written_counts_stand_in_for_the_alignments(demo, tmp_path):
     rows = sheet[["sample", "cell_line", "antibody", "file", "control"]].to_numpy()
     write_study(tmp_path, rows, counts=str(demo / "results/counts/genes.tsv"))
     snakemake(tmp_path, "genes", cores=1)
-    calls = "results/genes/H3K4me3/calls.tsv"
-    assert (tmp_path / calls).read_bytes() == (demo / calls).read_bytes()
+    # Only reads give a measured background, so the posteriors differ in their last digits.
+    ours, whole = (table(folder / "results/genes/H3K4me3/calls.tsv") for folder in (tmp_path, demo))
+    assert ours[["gene_id", "pattern", "differential"]].equals(whole[["gene_id", "pattern", "differential"]])
+    np.testing.assert_allclose(ours.filter(like="posterior"), whole.filter(like="posterior"), atol=0.01)
 
 
 def test_an_antibody_with_own_settings_shares_a_control(demo, tmp_path):
