@@ -56,11 +56,11 @@ def scores(made: Simulated, marked: np.ndarray, differential: np.ndarray) -> pd.
 def run(name: str, scenario: Scenario, seed: int) -> pd.DataFrame:
     made, parts = simulate(scenario, seed), []
     for model in ["correlated", *["published"] * (scenario.lines <= 6)]:
-        began = time.perf_counter()
+        began = time.process_time()
         fit = fit_genes(made.data, model)
         parts.append(
             scores(made, fit.marked, fit.differential).assign(
-                method=model, seconds=time.perf_counter() - began
+                method=model, seconds=time.process_time() - began
             )
         )
     if name in WITH_ORACLE:
