@@ -63,7 +63,7 @@ def test_pattern_posteriors_equal_enumeration(unmeasured, somewhere):
 def test_the_gradient_equals_finite_differences(are_peaks):
     data = simulate(Scenario(genes=300, lines=2, replicates=2, controls="own", unequal=0.3), 1).data
     design = design_of(replace(data, are_peaks=are_peaks))
-    fit = Fit(design, starts(design)[0], np.ones(300, bool), None)
+    fit = Fit(design, starts(design, design.x)[0], np.ones(300, bool), None)
     fit.improve_library_noise()
     packing, grid = Packing(fit.parameters, design), fit.model().grid
 

@@ -9,7 +9,7 @@ import pandas as pd
 from jointchip.measure.measurements import Measurements
 from jointchip.states.interface import Emissions, ModelFit, Summary
 from jointchip.states.states import States
-from jointchip.states.statuses import status_table
+from jointchip.states.statuses import failed_in_model, status_table
 from jointchip.states.tables import pattern_text
 
 if TYPE_CHECKING:
@@ -30,11 +30,16 @@ def fit_states(
     library with signal, that line has lost every mark.
     """
     verdicts = {library.sample: library.verdict for library in libraries}
-    has_signal = np.array(
-        [not (name in verdicts and verdicts[name].has_failed) for name in measurements.samples]
-    )
-    data = measurements.of_libraries(has_signal)
-    fit = _fit_model(data, model, libraries) if has_signal.any() else _no_fit(len(data.units))
+    while True:
+        has_signal = np.array(
+            [not (name in verdicts and verdicts[name].has_failed) for name in measurements.samples]
+        )
+        data = measurements.of_libraries(has_signal)
+        fit = _fit_model(data, model, libraries) if has_signal.any() else _no_fit(len(data.units))
+        # A library in which the model finds no marked state must not shape the fit of the others.
+        if not (failures := failed_in_model(fit, data, verdicts)):
+            break
+        verdicts |= failures
     compared = has_signal @ measurements.membership
     is_lost = np.isin(measurements.samples, list(depleted)) & ~compared[measurements.line_of]
     compared[compared] = fit.compared

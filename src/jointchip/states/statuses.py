@@ -8,6 +8,7 @@ import pandas as pd
 
 from jointchip.data.verdict import Verdict
 from jointchip.measure.measurements import Measurements
+from jointchip.states.interface import ModelFit
 from jointchip.states.verdicts.resemblance import resemblances
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,16 @@ _LINE_EMPTY = (
     "inhibited there, set `depleted` to yes in the sample sheet."
 )
 _MISMATCHED = "It resembles {other} more than its own line, {line}. Check its label; it was used as labelled."
+
+
+def failed_in_model(fit: ModelFit, data: Measurements, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
+    """New verdicts on the libraries in which the model found no marked state, though it compared their lines."""
+    fitted = fit.libraries
+    return {
+        sample: Verdict("failed", row["note"], verdicts[sample].figures if sample in verdicts else {})
+        for sample, row in zip(fitted["sample"], fitted.to_dict("records"), strict=True)
+        if row.get("status") == "failed" and fit.compared[data.line_of[data.samples.index(sample)]]
+    }
 
 
 def status_table(

@@ -31,6 +31,7 @@ class Design:
     scarce: np.ndarray  # G × L, true where the background or the library's controls have lost most reads
     kind: Literal["genes", "peaks", "bins"]
     has_curve: bool  # the controls have given the curve over x
+    gapless: tuple[int, ...] = ()  # libraries whose gap is held at zero
 
     @property
     def membership(self) -> np.ndarray:
@@ -52,6 +53,12 @@ def _covariate_basis(covariates: dict[str, np.ndarray], genes: int) -> np.ndarra
     centred = np.column_stack(columns) - np.mean(columns, axis=1)
     basis, sizes, _ = np.linalg.svd(centred, full_matrices=False)
     return basis[:, sizes > 1e-6 * np.sqrt(genes)] * np.sqrt(genes)
+
+
+def length_basis(data: Measurements) -> np.ndarray:
+    """The part of x that is surely bias. Any other covariate may predict marking instead."""
+    lengths = {name: values for name, values in data.covariates.items() if name == "length"}
+    return _covariate_basis(lengths, len(data.values))
 
 
 def shrunk_log_ratio(counts: np.ndarray, expected: np.ndarray) -> np.ndarray:

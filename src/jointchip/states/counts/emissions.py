@@ -8,8 +8,9 @@ import pandas as pd
 from jointchip.measure.measurements import Measurements
 from jointchip.states.counts import screening
 from jointchip.states.counts.averaging import averaged, plausible_fits
-from jointchip.states.counts.bias import design_of
+from jointchip.states.counts.bias import design_of, length_basis
 from jointchip.states.counts.fitting import Fit
+from jointchip.states.counts.gaps import without_marks
 from jointchip.states.counts.likelihood import with_groups
 from jointchip.states.counts.order import genome_order
 from jointchip.states.counts.parameters import library_means, spreads
@@ -19,6 +20,7 @@ from jointchip.states.patterns.prior import Evidence, Posterior
 
 _WEAK_SEPARATION = 1.5  # only for the user's notice: the likelihood weighs the library
 _WEAK_NOTE = "Marked and unmarked genes overlap widely, so this library counts for little."
+_NO_GAP_NOTE = "Its counts are uneven, but are explained as well without any mark."
 
 
 def fit_counts(data: Measurements) -> ModelFit:
@@ -26,7 +28,7 @@ def fit_counts(data: Measurements) -> ModelFit:
     ordinary = screening.ordinary_genes(data, design)
     # A measured background has the copy number in it.
     order = genome_order(data) if data.background is None else None
-    rivals = starts(design.of_genes(ordinary))
+    rivals = starts(design.of_genes(ordinary), length_basis(data)[ordinary])
     fit = Fit(design, rivals[-1], ordinary, order)
     fit.explore(rivals)
     fit.finish()
@@ -53,18 +55,18 @@ def _evidence(fits: list[Fit]) -> Iterable[Evidence]:
 
 
 def _separations(fit: Fit, data: Measurements) -> pd.DataFrame:
-    """Each library's gap in standard deviations of its log count."""
+    """Each library's gap in standard deviations of its log count, and its status."""
     parameters = fit.parameters
     variance = spreads(parameters)[fit.design.line_of] ** 2 + fit.library_noise[:, None]
     counting = 1 / (np.exp([parameters.depth, parameters.depth + parameters.gap]).T + 0.5)
     separation = parameters.gap / np.sqrt((variance + counting).mean(axis=1))
-    is_weak = separation < _WEAK_SEPARATION
+    faults = [without_marks(fit, separation), separation < _WEAK_SEPARATION]
     return pd.DataFrame(
         {
             "sample": data.samples,
             "separation": separation,
-            "status": np.where(is_weak, "weak", "ok"),
-            "note": np.where(is_weak, _WEAK_NOTE, ""),
+            "status": np.select(faults, ["failed", "weak"], "ok"),
+            "note": np.select(faults, [_NO_GAP_NOTE, _WEAK_NOTE], ""),
         }
     )
 

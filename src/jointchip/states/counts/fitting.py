@@ -62,6 +62,16 @@ class Fit:
         spaced = np.linspace(0, len(self.fitted) - 1, min(most, len(self.fitted))).astype(int)
         self._sample = self.pooled.of_genes(self.fitted[spaced])
 
+    @property
+    def sampled_genes(self) -> int:
+        """How many genes `log_likelihood` is of."""
+        return len(self._sample.omega)
+
+    def sampled_marks(self) -> np.ndarray:
+        """K × G posteriors of the sampled genes."""
+        prior = with_groups(self.prior, self.parameters)
+        return np.hstack([Posterior(part, prior).marked() for part in self.evidence(self._sample)])
+
     def model(self) -> Model:
         typical = np.exp(np.quantile(self._sample.log_count, 0.8, axis=0))
         return Model(self.parameters, effect_grid(self.parameters, typical))
@@ -129,8 +139,7 @@ class Fit:
 
     def improve_library_noise(self) -> None:
         if len(self.design.line_of) > self.lines:
-            prior = with_groups(self.prior, self.parameters)
-            marked = np.hstack([Posterior(part, prior).marked() for part in self.evidence(self._sample)]).T
+            marked = self.sampled_marks().T
             self.library_noise = screening.library_noise(self.parameters, self._sample.design, marked)
             self._screen()
 

@@ -108,6 +108,7 @@ class Packing:
         )
         self._has_unmarked = design.kind != "peaks"
         self._gap_sharing = sharing / sharing.sum(axis=0)
+        self._has_gap = ~np.isin(np.arange(len(like.gap)), design.gapless)
         self._least_gap = LEAST_PEAK_GAP / 2 if design.kind == "peaks" else 0
         self._like, lines = like, len(like.loading)
         blocks, values, is_held = [], [], []
@@ -117,9 +118,8 @@ class Packing:
                 block = block._replace(step=block.step / np.sqrt(lines))
             if not is_own and name == "gap" and design.kind == "peaks":
                 block = block._replace(low=LEAST_PEAK_GAP)
-            if (
-                name == "effect_skew" and design.kind == "bins"
-            ):  # an upper tail of background would be the mark
+            # An upper tail of background would be the mark.
+            if name == "effect_skew" and (design.kind == "bins" or not self._has_gap.any()):
                 block = block._replace(high=0)
             blocks += [block] * value.size
             values.append(value.ravel())
@@ -154,7 +154,7 @@ class Packing:
                 own = next(parts).reshape(like.shape)
                 values[name] = values[name] + own - own.mean(axis=0)
         above = self._gap_sharing @ values["gap"] - self._least_gap
-        values["gap"] = self._least_gap + _BEND * np.logaddexp(0, above / _BEND)
+        values["gap"] = (self._least_gap + _BEND * np.logaddexp(0, above / _BEND)) * self._has_gap
         return Parameters(**values)
 
     def with_prior(self, vector: np.ndarray, value: float, gradient: Parameters) -> tuple[float, np.ndarray]:

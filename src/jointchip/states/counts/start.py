@@ -23,10 +23,17 @@ class _Mixture(NamedTuple):
     share: float  # marked, of the genes that may be
 
 
-def starts(design: Design) -> list[Parameters]:
-    """First, with the same genes marked in all lines. Then, if some lines seem far from that, with their own marks."""
-    design = design.of_genes(slice(None, None, 1 + len(design.x) // _SAMPLED_GENES))
-    x = np.column_stack([np.ones(len(design.x)), *([] if design.has_curve else design.x.T)])
+def starts(design: Design, lengths: np.ndarray) -> list[Parameters]:
+    """First, with the same genes marked in all lines. Then, if some lines seem far from that, with their own marks.
+
+    The states are sought given only the basis of `lengths`: a covariate that predicts marking would hide them.
+    """
+    sampled = slice(None, None, 1 + len(design.x) // _SAMPLED_GENES)
+    design = design.of_genes(sampled)
+    x, full_x = (
+        np.column_stack([np.ones(len(design.x)), *([] if design.has_curve else basis.T)])
+        for basis in (lengths[sampled], design.x)
+    )
     y = np.log(design.counts + 0.5) - design.offset - design.shared_bias[:, None] - design.own_bias
     by_line = y @ _averaging(design)
     lines, everywhere = by_line.shape[1], np.ones(len(y))
@@ -51,7 +58,7 @@ def starts(design: Design) -> list[Parameters]:
         weights = _best(_mixture(x, by_line[:, k], *each) for each in tries).weights
         if abs(weights[1] - alike[1, :, k]).sum() > _APART * somewhere.sum():
             own[..., k] = weights
-    return [_parameters(design, x, y, weights) for weights in [alike, own][: 1 + (own != alike).any()]]
+    return [_parameters(design, full_x, y, weights) for weights in [alike, own][: 1 + (own != alike).any()]]
 
 
 def _best(mixtures: Iterable[_Mixture]) -> _Mixture:
