@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jointchip.measure.measurements import Measurements
+from jointchip.states.depleted import kept_marks, with_depleted
 from jointchip.states.interface import Emissions, ModelFit, Summary
 from jointchip.states.states import States
 from jointchip.states.statuses import failed_in_model, status_table
@@ -27,7 +28,7 @@ def fit_states(
     """`model` is `correlated`, `published` or `sites`. `libraries` are their fits alone, with their verdicts.
 
     A library without signal is left out. If it is among the `depleted` samples, and its line has no
-    library with signal, that line has lost every mark.
+    library with signal, that line has lost its marks.
     """
     verdicts = {library.sample: library.verdict for library in libraries}
     while True:
@@ -46,8 +47,8 @@ def fit_states(
     lost, used = is_lost @ measurements.membership, measurements.membership & (has_signal | is_lost)[:, None]
     measured = (measurements.measured.astype(float) @ used > 0) & (compared | lost)
     summary = _summary(fit, measured[:, compared])
-    # Beside a line that has lost every mark, any mark is a difference.
-    differential = np.where(measured[:, lost].any(axis=1), summary.anywhere, summary.differential)
+    kept = kept_marks(measurements, lost, summary)
+    summary, in_lost = with_depleted(summary, kept, measured[:, lost]), _widened(kept, lost)
     anywhere = measured.any(axis=1)
     unmarked_mean, marked_mean = (
         None if means is None else _widened(means, has_signal, np.nan)
@@ -59,11 +60,11 @@ def fit_states(
     return States(
         lines=measurements.lines,
         usable=compared | lost,
-        marked=np.where(measured, _widened(summary.marked, compared), np.nan),
-        single=np.where(measured, _widened(fit.single, compared), np.nan),
+        marked=np.where(measured, _widened(summary.marked, compared) + in_lost, np.nan),
+        single=np.where(measured, _widened(fit.single, compared) + in_lost, np.nan),
         log2_enrichment=np.where(measured, enrichment, np.nan),
-        differential=np.where(anywhere, differential, np.nan),
-        pattern=_widened(summary.pattern, compared) & measured,
+        differential=np.where(anywhere, summary.differential, np.nan),
+        pattern=(_widened(summary.pattern, compared) | (in_lost > 0.5)) & measured,
         pattern_posterior=np.where(anywhere, summary.pattern_posterior, np.nan),
         patterns=_common_patterns(summary, compared, compared | lost),
         fits=fit.fits,

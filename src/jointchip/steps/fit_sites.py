@@ -35,6 +35,8 @@ def fit_sites(
         libraries[0].cell_line, libraries, sources, (fasta, gc.lengths) if fasta and gc else None, gc
     )
     failed = {own.fit.sample for own in alone if own.fit.verdict.has_failed}
+    if libraries[0].depleted and len(failed) == len(alone):  # a few of its sites may have survived
+        failed = set()
     data = replace(
         every,
         reads={sample: reads for sample, reads in every.reads.items() if sample not in failed},
