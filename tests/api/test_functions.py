@@ -47,10 +47,8 @@ def test_examples_give_the_workflows_tables(demo, examples, tmp_path):
         write_table(table, tmp_path / "table.tsv")
         return (tmp_path / "table.tsv").read_text().splitlines()
 
+    # The demo's genes come from reads. The workflow's tests compare the gene tables on the same counts.
     for path, table in {
-        "genes/H3K4me3/calls.tsv": examples["genes"].calls,
-        "genes/H3K4me3/patterns.tsv": examples["genes"].patterns,
-        "genes/H3K4me3/of_interest.tsv": examples["genes"].of_interest,
         "sites/TF/calls.tsv": examples["sites"].calls,
         "sites/TF/Th1/fits.tsv": examples["sites"].fits["Th1"],
         "motifs/TF/Th1/enrichment.tsv": examples["motifs"],

@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 from studies import snakemake, table, write_study
 
+import jointchip
+from jointchip.io.results import write_table
+
 LINES = ["naive", "Th1", "Th2"]
 STAGES = ["FLDN1", "FLDN2a", "FLDN2b", "ThyDN3", "ThyDP"]
 
@@ -31,8 +34,14 @@ def test_written_counts_stand_in_for_the_alignments(demo, tmp_path):
     sheet = table(demo / "config/samples.tsv").fillna("")
     sheet = sheet[sheet["antibody"].isin(["H3K4me3", "input"])].assign(file="")
     rows = sheet[["sample", "cell_line", "antibody", "file", "control"]].to_numpy()
-    write_study(tmp_path, rows, counts=str(demo / "results/counts/genes.tsv"))
+    counts = demo / "results/counts/genes.tsv"
+    write_study(tmp_path, rows, counts=str(counts), genes={"of_interest": ["Gene1"]})
     snakemake(tmp_path, "genes", cores=1)
+    for name, own in jointchip.call_genes(counts, sheet, of_interest=["Gene1"])._asdict().items():
+        write_table(own, tmp_path / "own.tsv")
+        assert (tmp_path / "own.tsv").read_text() == (
+            tmp_path / f"results/genes/H3K4me3/{name}.tsv"
+        ).read_text()
     # Only reads give a measured background, so the posteriors differ in their last digits.
     ours, whole = (table(folder / "results/genes/H3K4me3/calls.tsv") for folder in (tmp_path, demo))
     assert ours[["gene_id", "pattern", "differential"]].equals(whole[["gene_id", "pattern", "differential"]])
