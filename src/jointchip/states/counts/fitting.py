@@ -67,6 +67,13 @@ class Fit:
         """How many genes `log_likelihood` is of."""
         return len(self._sample.omega)
 
+    def refitted(self, most_genes: int) -> "Fit":
+        """A copy whose counts' parameters are fitted again, under the present prior, on so many of the sampled genes."""
+        fit = copy.copy(self)
+        fit._sample = self._sample.of_genes(slice(None, None, -(-self.sampled_genes // most_genes)))
+        fit.improve_counts()
+        return fit
+
     def sampled_marks(self) -> np.ndarray:
         """K × G posteriors of the sampled genes."""
         prior = with_groups(self.prior, self.parameters)

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from jointchip.states.counts.fitting import Fit
 # These spare fits whose outcome is plain. They never fail a library.
 _PLAIN_ALONE, _PLAIN_BESIDE_OTHERS = 3.0, 1.0  # separations
 _MOST_ROUNDS = 3
+_FEW_GENES = 1500
 
 
 def without_marks(fit: Fit, separation: np.ndarray) -> np.ndarray:
@@ -19,14 +21,19 @@ def without_marks(fit: Fit, separation: np.ndarray) -> np.ndarray:
         return gapless
     if separation.max() >= _PLAIN_ALONE and separation.min() >= _PLAIN_BESIDE_OTHERS:
         return gapless
-    fit = copy.copy(fit)
-    fit.improve_counts()  # as the rivals are, under the final prior over patterns
+    # Evidence grows with the genes, so gaps that a few of them ask for need no test on all.
+    sizes = sorted({min(_FEW_GENES, fit.sampled_genes), fit.sampled_genes})
+    refitted = cache(fit.refitted)
+
+    def are_needed(libraries: np.ndarray) -> bool:
+        return any(_needs_gaps(refitted(genes), libraries) for genes in sizes)
+
     # A gap that all share may be only a slice of the gene effect, which no library's own test would show.
-    if separation.max() < _PLAIN_ALONE and not _needs_gaps(fit, ~gapless):
+    if separation.max() < _PLAIN_ALONE and not are_needed(~gapless):
         return ~gapless
     for library in np.argsort(separation)[:-1]:
         tried = gapless | (np.arange(len(gapless)) == library)
-        if separation[library] >= _PLAIN_BESIDE_OTHERS or _needs_gaps(fit, tried):
+        if separation[library] >= _PLAIN_BESIDE_OTHERS or are_needed(tried):
             break
         gapless = tried
     return gapless
