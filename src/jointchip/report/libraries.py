@@ -82,7 +82,8 @@ def _called(results: Results, line: str) -> pd.DataFrame | None:
 
 def _read_facts(fragments: Fragments, called: pd.DataFrame | None) -> dict[str, Any]:
     stats = fragments.stats
-    reads = int(stats["records"]) - int(stats["second_mates"])
+    not_its_own = ("second_mates", "spike_in_reads", "dropped_spike_in_duplicate")
+    reads = int(stats["records"]) - sum(int(stats.get(name, 0)) for name in not_its_own)
     fates = [
         int(stats[name])
         for name in ("fragments", "dropped_duplicate", "dropped_low_mapq", "dropped_blacklist")
@@ -177,7 +178,7 @@ def library_blocks(results: Results, libraries: Libraries) -> Iterator[Block]:
         "probes": "probes",
     }
     columns |= {"separation": "separation", "status": "status", "note": "note"}
-    note = "A pair counts as one read." * ("reads" in libraries.table)
+    note = "A pair counts as one read, and a spike-in's reads are not counted." * ("reads" in libraries.table)
     note += (
         " Separation is the gap between marked and unmarked genes in standard deviations; above 2 is good."
         * bool(results.genes)

@@ -39,10 +39,10 @@ def site_blocks(results: Results) -> Iterator[Block]:
         yield Text("No site is called.")
         return
     note = "The last column is the share of a method's sites that overlap a site called from all sources."
+    alone = "Each line is taken alone here; the summary also counts the sites that the other lines confirm. "
     counts = pd.DataFrame(_counts(sites))
-    yield table_of(
-        "Sites by line and method", counts, {name: name for name in counts}, note * (len(counts) > len(lines))
-    )
+    note = alone * (len(lines) > 1) + note * (len(counts) > len(lines))
+    yield table_of("Sites by line and method", counts, {name: name for name in counts}, note)
     enrichment = calls[[f"log2_enrichment.{line}" for line in lines]]
     calls = calls.assign(
         height=enrichment.max(axis=1), contrast=enrichment.max(axis=1) - enrichment.min(axis=1)
