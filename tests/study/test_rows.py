@@ -40,6 +40,7 @@ def test_rows_of_one_name_are_lanes(load):
         ("a x TF 2.bam . . 10", "Lanes are added up"),
         ("b x TF 2.bam . perhaps", "'depleted' is 'perhaps'"),
         ("b x TF 2.bam . . many", "must be a whole number"),
+        ("b x TF 2.bam . . 12.000", "may mean thousands"),
         ("b x TF 2.bam ../up", "out of the results folder"),
     ],
 )

@@ -31,6 +31,10 @@ def read_libraries(sheet: Source, problems: list[str]) -> dict[str, Library]:
         row = schema.tidied(cells, row_schema)
         problems += (f"{place}: {mistake}" for mistake in schema.mistakes(row, row_schema))
         problems += (f"{place}: {mistake}" for mistake in _row_mistakes(row))
+        if re.fullmatch(r"\d{1,3}\.000", spiked := cells.get("spike_in_reads", "")):
+            problems.append(
+                f"{place}: 'spike_in_reads' is {spiked}, which may mean thousands. Write plain digits."
+            )
         if "sample" in row:
             lanes.setdefault(row["sample"], {})[place] = row
     libraries = {sample: _library(rows) for sample, rows in lanes.items()}
